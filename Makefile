@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo test lint bench conform
+.PHONY: demo test lint bench conform wheel-check
 
 demo: $(READY)
 	$(BIN)/kibitz compare orchard --games 1e7 --sigma 5
@@ -18,12 +18,18 @@ lint: $(READY)
 
 bench: $(READY)
 	-$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks
 
 conform: $(READY)
 	$(BIN)/python ../shared/recycle/conform.py $(BIN)/kibitz
 
+wheel-check: $(READY)
+	$(BIN)/python .ci/wheel_check.py
+
+# An editable install has no bytecode, and where Python may not write any, each start would take 0.15 s longer.
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@

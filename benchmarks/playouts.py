@@ -15,8 +15,8 @@ LIMITS = Path(__file__).parent / "limits"
 # Each with the agent that its C program plays, and about half a second's worth of games.
 GAMES = [
     ("orchard", "fullest", 1_000_000),
-    ("pairs", "random", 500_000),
-    ("hearts", "random", 200_000),
+    ("pairs", "random", 1_000_000),
+    ("hearts", "random", 400_000),
     ("pig", "random", 500_000),
     ("connect_four", "random", 500_000),
 ]
@@ -28,9 +28,9 @@ def report() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, agent, games in GAMES:
             contenders = [
-                partial(_ours, name, agent, games // 1000, "python", 1),
-                partial(_ours, name, agent, games, "native", 1),
-                partial(_ours, name, agent, games * cores, "native", cores),
+                partial(our_rate, name, agent, games // 1000, "python", 1),
+                partial(our_rate, name, agent, games, "native", 1),
+                partial(our_rate, name, agent, games * cores, "native", cores),
             ]
             if program := _built(name, Path(folder)):
                 contenders += [partial(_theirs, program, games, 1), partial(_theirs, program, games, cores)]
@@ -44,9 +44,25 @@ def report() -> None:
     print_table(f"Games per second, on one thread and on {cores}", headers, rows)
     if not shutil.which("gcc"):
         print("\nThe C programs were skipped: there is no gcc.")
+    print()
+    _report_openspiel()
 
 
-def _ours(name: str, agent: str, games: int, engine: str, jobs: int) -> float:
+def _report_openspiel() -> None:
+    try:
+        from benchmarks.limits import openspiel_playouts as theirs
+    except ImportError:
+        print("OpenSpiel was skipped: it is not installed. It comes with pip install -e '.[bench]'.")
+        return
+    sizes, rows = {name: games for name, _, games in GAMES}, []
+    for name, their_name in theirs.GAMES.items():
+        ours = partial(our_rate, name, "random", sizes[name], "native", 1)
+        rates = best_rates([ours, partial(theirs.playouts_per_second, their_name)])
+        rows.append([name, *(f"{rate:,.0f}" for rate in rates), f"{rates[0] / rates[1]:.1f}×"])
+    print_table("Random games per second, on one thread", ["Game", "kibitz", "OpenSpiel (C++)", "Gain"], rows)
+
+
+def our_rate(name: str | Path, agent: str, games: int, engine: str, jobs: int) -> float:
     result = kibitz.simulate(name, agent, games=games, seed=1, engine=engine, jobs=jobs)
     return result.games / result.seconds.run
 

@@ -48,9 +48,9 @@ def _report_tree_search() -> None:
     else:
         contenders["OpenSpiel (C++)"] = partial(_their_simulations, pyspiel)
     rates = best_rates(list(contenders.values()))
-    rows = [[name, f"{rate:,.0f}"] for name, rate in zip(contenders, rates, strict=True)]
+    rows = [[name, f"{rate:,.0f}", f"{rate / rates[-1]:.1f}×"] for name, rate in zip(contenders, rates, strict=True)]
     title = f"Tree search in whole games of Connect Four, up to {SIMULATIONS:,} simulations a move, on one thread"
-    print_table(title, ["Search", "Simulations per second"], rows)
+    print_table(title, ["Search", "Simulations per second", "Ratio"], rows)
 
 
 class _CountingTable(PythonTable):

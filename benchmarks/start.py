@@ -1,4 +1,4 @@
-"""What a whole process costs: compiling, a run from the cache, and memory."""
+"""What a whole process costs: compiling, and a run from the cache."""
 
 import os
 import tempfile
@@ -16,10 +16,3 @@ def report() -> None:
         quickest = min(run.seconds for run in cached)
         rows.append([game.name, f"{cold.result['seconds']['compile']:.2f} s", f"{quickest:.2f} s"])
     print_table("A whole process that plays 1,000 games", ["Game", "Compiling", "All of a cached run"], rows)
-    runs = [whole_process("simulate", "orchard", "-a", "fullest", "--games", games) for games in ("1", "1e7", "1e8")]
-    rows = [
-        [f"{run.result['games']:,}", f"{run.result['seconds']['run']:.1f} s", f"{run.megabytes:.0f} MB"]
-        for run in runs[1:]
-    ]
-    print()
-    print_table("Orchard on all cores", ["Games", "Playing", "Peak memory"], rows)

@@ -1,17 +1,22 @@
-"""The code and commands in the docs run, and give the figures that the pages quote."""
+"""The code and commands in the docs run, and give the figures that the pages quote. Their links lead somewhere."""
 
 import json
 import re
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from fractions import Fraction
+from importlib import import_module
 from math import sqrt
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import pytest
+import typer
 
 import kibitz
+from kibitz.cli import app
 
 DOCS = Path(__file__).parent.parent / "docs"
 REFERENCE = (DOCS / "rules.md").read_text(encoding="utf-8")
@@ -35,6 +40,7 @@ CLAIMS = [
     ("Swap", "random", "score", "scores 10 on"),
     ("Treasury", "random", "score", "scores 12/5 on"),
     ("PocketPair", "random", "win", "won 1/17 of"),
+    ("Loot", "random", "score", "scores 2 on"),
     ("Bag", "random", "win", "won 3/10 of"),
     ("Draft", "random", "score", "score 15 on"),
     ("Informer", "random", "win", "win 1/3 of"),
@@ -55,7 +61,12 @@ def near(exact, sd=None):
     return pytest.approx(float(exact), abs=5 * sd / sqrt(GAMES))
 
 
+def blocks(language, page):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
 def play_example(name, folder, agent="random"):
+    (folder / "loot.csv").write_text(blocks("csv", REFERENCE)[0], encoding="utf-8")
     path = folder / f"{name.lower()}.py"
     path.write_text(EXAMPLES[name][0], encoding="utf-8")
     return kibitz.simulate(path, agents=[agent], games=GAMES, seed=1, engine="python")
@@ -160,3 +171,161 @@ def test_the_tutorial_compares_its_three_agents(tutorial_outputs):
 def test_the_tutorial_tallies_second_throws(tutorial_outputs):
     assert "should be 30/36" in TUTORIAL
     assert tutorial_outputs[4]["tallies"]["second throws"]["mean"] == near(Fraction(30, 36))
+
+
+@pytest.mark.parametrize("name", ["decks", "exporting"])
+def test_the_python_on_a_page_holds_its_own_assertions(name, tmp_path, monkeypatch):
+    if name == "exporting":
+        pytest.importorskip("pandas")
+    page = (DOCS / f"{name}.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    Path("cards.csv").write_text("".join(blocks("csv", page)), encoding="utf-8")
+    assert blocks("python", page)
+    for code in blocks("python", page):
+        assert "assert " in code
+        exec(compile(code, name, "exec"), {"__name__": "__main__"})
+
+
+STUDIES = {path.stem: path.read_text(encoding="utf-8") for path in (DOCS / "studies").glob("*.md")}
+
+
+def test_each_chart_of_a_study_comes_from_a_command_on_its_page():
+    charts = []
+    for page in STUDIES.values():
+        charts += (shown := re.findall(r"!\[.*\]\((.*)\)", page))
+        assert shown == re.findall(r"--plot (\S+)", page)
+    assert sorted(charts) == sorted(path.name for path in (DOCS / "studies").glob("*.svg"))
+
+
+@pytest.mark.parametrize("agent", ["greedy", "fullest"])
+def test_the_orchard_study_quotes_the_exact_figures(agent):
+    solved = kibitz.solve("orchard", [agent])
+    assert re.search(rf"\| `{agent}` .* {solved.seats[0].win:.8%} \|", STUDIES["orchard"])
+    assert f"| `{agent}` | {solved.tallies['useful rolls']:.4f} | {solved.tallies['rolls']:.4f} |" in STUDIES["orchard"]
+
+
+def test_the_board_odds_study_quotes_the_exact_figures():
+    page = STUDIES["board-odds"]
+    outcomes = {each.value: each for each in kibitz.dice("2d10").outcomes}
+    for target in (7, 8, 11, 15, 20):
+        assert f"| {target} | {outcomes[target].at_least:.2f} | {outcomes[target].at_least_exact} |" in page
+    tiles = kibitz.track(die="d6", throws=5).tiles
+    for tile in (6, 7, 11, 30):
+        assert f"{tiles[tile - 1].p:.{4 if tile == 30 else 2}%} | {tiles[tile - 1].p_exact} |" in page
+
+
+COMMANDS = (DOCS / "commands.md").read_text(encoding="utf-8")
+LIMITS = (DOCS / "limits.md").read_text(encoding="utf-8")
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    names = Counter(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)
+    return {f"{name}-{repeat}" if repeat else name for name, count in names.items() for repeat in range(count)}
+
+
+def links(page):
+    """The file and the anchor of each relative link and image."""
+    targets = map(urlsplit, re.findall(r"\]\(([^)\s]*)", re.sub(r"`[^`]*`", "", prose(page))))
+    return [
+        ((page.parent / unquote(target.path)).resolve() if target.path else page, target.fragment)
+        for target in targets
+        if not target.scheme
+    ]
+
+
+def broken_links(page):
+    return [
+        (path, anchor)
+        for path, anchor in links(page)
+        if not path.exists() or (anchor and path.suffix == ".md" and anchor not in anchors(path))
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_link_and_image_leads_somewhere(page):
+    assert broken_links(page) == []
+
+
+def test_a_broken_link_would_be_found(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "# `--a` b!\n# C\n# C\n[1](#--a-b) [2](page.md#c-1) [3](https://example.org) `x[0](y)`\n"
+        "```\n# D\n```\n[`4`](#d) ![5](gone.png) [6\n7](page.md#c-2)\n",
+        encoding="utf-8",
+    )
+    assert [anchor or path.name for path, anchor in broken_links(page)] == ["d", "gone.png", "c-2"]
+
+
+def test_every_page_and_picture_can_be_reached_from_the_readme():
+    reached = [PAGES[0].resolve()]
+    for page in reached:
+        if page.suffix == ".md" and page.exists():
+            reached += {path for path, _ in links(page)} - set(reached)
+    assert {path.resolve() for path in DOCS.rglob("*.*") if not path.name.startswith(".")} <= set(reached)
+
+
+@pytest.mark.parametrize("name", typer.main.get_command(app).commands)
+def test_a_command_is_listed_and_its_flags_are_on_its_page_or_among_the_shared(name):
+    page = re.search(rf"^\| \[`{name}`\]\(([^#)]*)", COMMANDS, re.MULTILINE)[1] or "commands.md"
+    told = set(re.findall(r"--[a-z-]+", COMMANDS + (DOCS / page).read_text(encoding="utf-8")))
+    options = [each for each in typer.main.get_command(app).commands[name].params if not getattr(each, "hidden", False)]
+    assert {flag for each in options for flag in each.opts if flag.startswith("--")} <= told
+
+
+def test_every_bundled_game_is_listed():
+    listed = re.findall(r"\[`(\w+)`\]\(\.\./src/kibitz/games/\1\.", COMMANDS)
+    assert sorted(listed) == sorted(game.name for game in kibitz.games().games)
+
+
+def test_the_commands_page_quotes_what_simulate_prints(cli):
+    command, quoted = re.search(r"```console\n\$ kibitz (.*)\n([^`]*)```", COMMANDS).groups()
+    printed = [line.rstrip() for line in cli(*shlex.split(command), COLUMNS="100").stdout.splitlines()]
+    assert [line for line in quoted.splitlines() if line not in printed and line != "…"] == []
+
+
+# Each constant, and the words of the page around its value.
+BOUNDS = {
+    "adapters.actions._MOST_WHOLE": "holds {} options",
+    "analysis.conditions._MOST_TOKENS": "| {} names",
+    "analysis.finding.MOST_MATCHES": "first {} matches",
+    "analysis.notation.patterns.MOST_FACES": "kept from again | {} |",
+    "analysis.notation.reader.MOST_CHARACTERS": "| {} characters",
+    "analysis.notation.weights.MOST_VALUES": "| {} of each",
+    "analysis.reporting.composing.MOST_PROFILES": "| {} games or settings",
+    "analysis.varying.MOST_VARIANTS": "| {} settings",
+    "cards.limits.MOST_CARDS": "| Cards | {},",
+    "cards.limits.MOST_CARDS_FOR_SUBSETS": "`subsets` | {} |",
+    "cards.limits.MOST_ITEMS": "of a trial | {} |",
+    "cards.limits.MOST_SEATS": "| Players | {} |",
+    "compiler.machine.DEEPEST_RECURSION": "| {} levels of recursion",
+    "engine.checks.trials._MOST_GAMES": "up to {} games in CPython",
+    "engine.impact.sums.MOST_OPTIONS": "| {} different options",
+    "engine.interface.DEFAULT_MAX_STEPS": "| {} [steps]",
+    "engine.leaks.finding._STEPS_PER_GAME": "first {} steps of up to",
+    "engine.series.MOST_VALUES": "| {} different values",
+    "engine.solving.explorer.DEFAULT_MAX_STATES": "| {} positions",
+    "engine.solving.solution.MOST_SEATS": "| {} seats, and 4 MB",
+    "engine.tallies.MOST_GROUPS": "| {} groups",
+    "engine.tallies.MOST_TALLIES": "| {} different tallies",
+    "players.searchers.MOST_BUDGET": "and {} `rollouts`",
+    "recycle.checker.grammar.MOST_OPERANDS": "of one form | {} |",
+    "recycle.reader.MOST_DEPTH": "| Nested brackets | {} |",
+    "rules.actions.MOST_ITEMS": "| {} items",
+    "rules.decks.building.MOST_CARDS": "| {} cards",
+    "rules.decks.grid.MOST_CELLS": " {} cells",
+    "rules.faults.MOST_DEPTH": "| {} nested calls",
+    "rules.seating.MOST_PLAYERS": "| {} seats |",
+}
+
+
+@pytest.mark.parametrize("constant", BOUNDS)
+def test_the_limits_page_has_the_bounds_of_the_source(constant):
+    module, _, name = constant.rpartition(".")
+    assert BOUNDS[constant].format(f"{getattr(import_module(f'kibitz.{module}'), name):,}") in LIMITS

@@ -13,35 +13,52 @@ from kibitz.rules.seats import EVERYONE, NOBODY
 from kibitz.rules.strategies import strategy
 
 if TYPE_CHECKING:
+    from kibitz.analysis.balancing import balance as balance
     from kibitz.analysis.bundled import games
+    from kibitz.analysis.checking import check as check
     from kibitz.analysis.comparison import compare
     from kibitz.analysis.conversion import convert
     from kibitz.analysis.dice import dice
+    from kibitz.analysis.diffing import diff as diff
     from kibitz.analysis.draw import draw
     from kibitz.analysis.shaping.measuring import shape
     from kibitz.analysis.simulation import simulate
     from kibitz.analysis.solving import solve
+    from kibitz.analysis.starter import new as new
+    from kibitz.analysis.starting import start as start
     from kibitz.analysis.study import Interrupted
+    from kibitz.analysis.sweeping import sweep as sweep
     from kibitz.analysis.track import track
+    from kibitz.rules.decks import read_cards
 
 __version__ = "0.1.0"
 
 # The analyses load on first use, so that a rules file imports only what rules need.
 _ANALYSES = {
     "Interrupted": "kibitz.analysis.study",
+    "balance": "kibitz.analysis.balancing",
+    "check": "kibitz.analysis.checking",
     "compare": "kibitz.analysis.comparison",
     "convert": "kibitz.analysis.conversion",
     "dice": "kibitz.analysis.dice",
+    "diff": "kibitz.analysis.diffing",
     "draw": "kibitz.analysis.draw",
+    "new": "kibitz.analysis.starter",
+    "play": "kibitz.cli.seat",
+    "read_cards": "kibitz.rules.decks",
+    "report": "kibitz.report",
     "shape": "kibitz.analysis.shaping.measuring",
     "simulate": "kibitz.analysis.simulation",
     "solve": "kibitz.analysis.solving",
+    "start": "kibitz.analysis.starting",
+    "sweep": "kibitz.analysis.sweeping",
     "track": "kibitz.analysis.track",
 }
 
 # The loader lies below the languages that are translated for it, so they are joined to it here.
 _READERS[".rcy"] = lambda path, undo: import_module("kibitz.recycle.converting").run_recycle(path, undo)
 
+# `from kibitz import *` leaves out the commands whose names a rules file is likely to use, such as `play` and `check`.
 __all__ = [
     "EVERYONE",
     "NOBODY",
@@ -64,6 +81,7 @@ __all__ = [
     "games",
     "pass_round",
     "pick",
+    "read_cards",
     "roll",
     "shape",
     "simulate",
@@ -83,4 +101,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *__all__, *_ANALYSES})

@@ -119,6 +119,7 @@ def test_a_message_in_full(write, cli):
                    ^^^^^^^^^^^^^
         This happened in game 0 of seed 7.
         Add an option that is always open, such as "pass", or skip the choice when the list is empty.
+        To watch that game: kibitz simulate rules.py --seed 7 --trace 0
     """)
 
 

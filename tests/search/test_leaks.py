@@ -50,6 +50,13 @@ LEAKS = {
     "a bid": f"bid = choose(1, self.dealt)  # here\nself.dealt.move(bid, self.down)\nreturn {GUESS} == bid",
     "a bid not yet laid": f"bid = choose(1, self.dealt)  # here\nguess = {GUESS}\n"
     "self.dealt.move(bid, self.up)\nreturn guess == bid",
+    "a bid, and then a stake": "bid = choose(1, self.dealt)  # here\nstake = choose(1, [1, 2])\n"
+    f"guess = {GUESS}\nself.dealt.move(bid, self.up)\nreturn guess + stake == bid",
+    "a bid by its name": "name = choose(1, [f'card {card}' for card in self.dealt])  # here\n"
+    f"guess = {GUESS}\nself.dealt.move(int(name[-1]), self.up)\nreturn guess in self.up",
+    "a dealt card by another name": "self.stock.deal(self.hands[1], 2)\n"
+    "name = choose(1, ['-abcd'[card] for card in self.hands[1]])  # here\n"
+    f"guess = {GUESS}\nself.hands[1].move('-abcd'.index(name), self.up)\nreturn guess in self.up",
     "picks in a comprehension": "picks = [choose(seat, self.dealt) for seat in (1, 0)]  # here\n"
     "self.dealt.move(picks[0], self.up)\nreturn picks[0] == picks[1]",
     "sealed options": "self.stock.draw(self.hands[1])\n"
@@ -70,6 +77,13 @@ SOUND = {
     "a pile in a local": f"hand = self.hands[1]\nself.stock.draw(hand)\nreturn {GUESS} in hand",
     "sealed picks": "self.stock.deal(self.hands[1], 2)\npicks = choose_together({1: self.hands[1], 0: [1, 2]})\n"
     f"self.hands[1].move(picks[1], self.up)\nreturn {GUESS} == picks[1]",
+    "a stake that may equal the card": "self.dealt.move(choose(1, self.dealt), self.hands[1])\n"
+    "stake = choose(1, [1, 2])\nself.hands[1].move(self.hands[1][0], self.down)\n"
+    f"return {GUESS} == self.down.top + stake",
+    "a claim, and then a play": "self.stock.deal(self.hands[1], 2)\nclaim = choose(1, self.hands[1])\n"
+    f"self.hands[1].move(choose(1, self.hands[1]), self.down)\nreturn {GUESS} == claim",
+    "a place in a hand": "self.stock.deal(self.hands[1], 3)\nplace = choose(1, [0, 1, 2])\n"
+    f"guess = {GUESS}\nself.hands[1].move(self.hands[1][place], self.up)\nreturn guess in self.up",
     "a count": f"self.stock.deal(self.down, 2)\nleft = len(self.stock)\nreturn {GUESS} == left",
     "a bid that is read from its pile": "bid = choose(1, self.dealt)\nself.dealt.move(bid, self.down)\n"
     f"return {GUESS} == self.down.top",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.analysis.shown import Shown
 from kibitz.players.catalogue import strategies_of, strategy_parameters
 from kibitz.rules.finding import bundled_names
 from kibitz.rules.loading import open_rules
@@ -28,7 +29,9 @@ class GameEntry:
 
 
 @dataclass(frozen=True, slots=True)
-class Catalogue:
+class Catalogue(Shown):
+    topic = "catalogue"
+
     games: list[GameEntry]
 
     def __iter__(self) -> Iterator[GameEntry]:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from kibitz.analysis.arguments import GameOrPosition, read_game, read_players
 from kibitz.analysis.contests import Seats, Stint, against_field, all_pairs, wins_and_games
 from kibitz.analysis.distributions import normal_quantile
 from kibitz.analysis.estimates import Estimate, Prior, Spread, share, spread
-from kibitz.analysis.plan import Agents, Number, PriorSource, make_plan, read_agents
+from kibitz.analysis.plan import Agents, ClusterSource, Number, PriorSource, make_plan
 from kibitz.analysis.ranking import Belief, beta_belief, chances_of_being_best, normal_belief
+from kibitz.analysis.shown import Shown
 from kibitz.analysis.study import Seconds, Study, open_study
 from kibitz.analysis.verdicts import Standing, find_circle, find_dominant, leader_verdict, round_robin_verdict
 from kibitz.engine.batches import Progress
@@ -16,7 +18,6 @@ from kibitz.engine.streams import STREAM_VERSION
 from kibitz.engine.totals import Series, Totals
 from kibitz.players.catalogue import RANDOM, strategies_of
 from kibitz.rules.errors import KibitzError, UsageError
-from kibitz.rules.finding import GameSource
 from kibitz.rules.parameters import Settings
 
 _TRIAL_GAMES = 8  # to learn whether the game is co-operative
@@ -55,7 +56,9 @@ class Matchup:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Shown):
+    topic = "comparison"
+
     game: str
     games: int  # for each agent, or in a round robin for each pair
     seed: int
@@ -81,7 +84,7 @@ class Comparison:
 
 
 def compare(
-    game: GameSource,
+    game: GameOrPosition,
     agent: Agents = None,
     *,
     agents: Agents = None,
@@ -89,6 +92,7 @@ def compare(
     games: Number = None,
     seed: Number = None,
     jobs: Number = None,
+    cluster: ClusterSource = None,
     engine: str | None = None,
     sigma: Number = None,
     prior: PriorSource = None,
@@ -108,14 +112,17 @@ def compare(
         games=games,
         seed=seed,
         jobs=jobs,
+        cluster=cluster,
         engine=engine,
         sigma=sigma,
         prior=prior,
         precision=precision,
         max_steps=max_steps,
     )
-    entrants = read_agents(agent, agents)
-    with open_study(game, set, entrants, plan, progress) as study:
+    entrants = read_players(agent, agents)
+    source, settings, opening = read_game(game, set)
+    with open_study(source, settings, entrants, plan, progress) as study:
+        study.rules.opening = opening
         entrants = entrants or [*strategies_of(study.rules), RANDOM]
         if round_robin and len(entrants) < 2:
             raise KibitzError("a round robin needs two agents or more")

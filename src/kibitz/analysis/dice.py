@@ -17,6 +17,7 @@ from kibitz.analysis.notation.reader import read
 from kibitz.analysis.notation.tree import Comparison, Expression, Number
 from kibitz.analysis.notation.weights import Weights, ascending, bits, mass
 from kibitz.analysis.rolling import Rolling, plan_rolling
+from kibitz.analysis.shown import Shown
 from kibitz.engine.batches import Progress
 
 
@@ -47,8 +48,10 @@ class SimulatedDice:
 
 
 @dataclass(frozen=True, slots=True)
-class DiceOdds:
+class DiceOdds(Shown):
     """A name that ends in `_exact` holds a fraction as text, or None if it is too long or an explosion was cut off."""
+
+    topic = "dice"
 
     expression: str
     mean: float

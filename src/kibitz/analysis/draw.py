@@ -10,6 +10,7 @@ from math import comb, lgamma, log
 from kibitz.analysis.budget import Budget, TooBigError, fraction_price, product_price
 from kibitz.analysis.exactness import whole_number, written
 from kibitz.analysis.notation.tree import RELATIONS
+from kibitz.analysis.shown import Shown
 from kibitz.rules.errors import KibitzError
 
 MOST_CARDS = 10**9
@@ -32,7 +33,9 @@ class WantOdds:
 
 
 @dataclass(frozen=True, slots=True)
-class DrawOdds:
+class DrawOdds(Shown):
+    topic = "draw"
+
     deck: int
     cards: int
     chance: float

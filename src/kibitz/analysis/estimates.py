@@ -8,7 +8,8 @@ from sys import float_info
 from kibitz.analysis.distributions import beta_interval, normal_quantile, student_quantile
 from kibitz.engine.series import Series
 
-_FEW_GAMES = 30  # fewer say little of the range that a figure can take
+FEW_GAMES = 30  # fewer say little of the range that a figure can take
+_MANY_EVENTS = 1000  # from here on, no bound on rare events is wider than the posterior's
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +53,22 @@ def share(wins: Fraction | int, games: int, tail: float, prior: Prior = UNIFORM)
     low, high = beta_interval(a, b, tail)
     if not prior.is_vague:
         return Estimate(a / (a + b), low, high)
+    if prior == UNIFORM:
+        low = min(low, _least_for_rare(float(wins), games, tail))
+        high = max(high, 1 - _least_for_rare(float(games - wins), games, tail))
     # An equal-tailed interval never holds 0 or 1, even when every game has said so.
     seen = float(Fraction(wins) / games)
     return Estimate(seen, min(low, seen), max(high, seen))
+
+
+def _least_for_rare(events: float, games: int, tail: float) -> float:
+    """The share at which so many events or more have just the chance that the whole interval may miss.
+
+    The uniform prior adds an event, which is much beside one or two: a win in 5,000 would be missed once in five runs.
+    """
+    if not 0 < events <= min(games / 5, _MANY_EVENTS):
+        return 1.0
+    return beta_interval(events, games - events + 1, min(2 * tail, 0.5))[0]
 
 
 def spread(
@@ -72,8 +86,8 @@ def spread(
         reach_down, reach_up = max(-lean, 0.0), max(lean, 0.0)
     else:
         # Games that all agree do not rule out a rare one that differs.
-        reach_down = reach_up = max(abs(mean), 1.0) if games < _FEW_GAMES else 1.0
-    if games >= _FEW_GAMES and series.bounds()[0] >= 0:
+        reach_down = reach_up = max(abs(mean), 1.0) if games < FEW_GAMES else 1.0
+    if games >= FEW_GAMES and series.bounds()[0] >= 0:
         floor = max(floor, 0.0)
 
     def margin(reach: float) -> float:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from kibitz.analysis.distributions import normal_tail
 from kibitz.analysis.estimates import UNIFORM, Prior
+from kibitz.engine.cluster.addresses import read_address
 from kibitz.engine.interface import DEFAULT_MAX_STEPS
 from kibitz.engine.selection import check_engine_name
 from kibitz.players.catalogue import AgentSource
@@ -19,6 +20,7 @@ from kibitz.rules.wording import brief
 Number: TypeAlias = float | str | None
 PriorSource: TypeAlias = str | tuple[float, float] | Prior | None
 Agents: TypeAlias = AgentSource | Iterable[AgentSource] | None
+ClusterSource: TypeAlias = Any  # a scheduler's address, "local", a Dask client, or None
 
 DEFAULT_GAMES = 10_000
 MOST_GAMES = 10**15
@@ -36,6 +38,7 @@ class Plan:
     prior: Prior
     precision: float | None
     max_steps: int
+    cluster: ClusterSource = None
 
     @property
     def level(self) -> float:
@@ -52,6 +55,7 @@ def make_plan(
     prior: PriorSource,
     precision: Number,
     max_steps: Number,
+    cluster: ClusterSource = None,
 ) -> Plan:
     check_engine_name(engine)
     usual_games = DEFAULT_GAMES if precision is None else MOST_GAMES
@@ -64,6 +68,7 @@ def make_plan(
         prior=_read_prior(prior),
         precision=None if precision is None else _read_real("precision", precision, 1e-7, 1),
         max_steps=DEFAULT_MAX_STEPS if max_steps is None else read_count("max-steps", max_steps, 1, MOST_GAMES),
+        cluster=read_address(cluster) if isinstance(cluster, str) else cluster,
     )
 
 

@@ -1,10 +1,12 @@
 """Who wins, and how long does it take?"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
+from kibitz.analysis.arguments import GameOrPosition, read_game, read_players
 from kibitz.analysis.estimates import Estimate, Prior, Spread, share, spread
-from kibitz.analysis.plan import Agents, Number, PriorSource, make_plan, read_agents
+from kibitz.analysis.plan import Agents, ClusterSource, Number, PriorSource, make_plan
+from kibitz.analysis.shown import Shown
 from kibitz.analysis.study import Seconds, Study, open_study
 from kibitz.engine.batches import Progress, Run
 from kibitz.engine.streams import STREAM_VERSION
@@ -12,10 +14,14 @@ from kibitz.engine.tallies import GroupKey, belongs_to
 from kibitz.engine.totals import Totals
 from kibitz.players.catalogue import RANDOM
 from kibitz.rules.errors import KibitzError, UsageError
-from kibitz.rules.finding import GameSource
 from kibitz.rules.parameters import Settings
 from kibitz.rules.places import located
 from kibitz.rules.wording import brief, counted, listed, natural_order, nearest
+
+if TYPE_CHECKING:
+    from kibitz.analysis.finding import Finds
+    from kibitz.analysis.impact import Impact
+    from kibitz.analysis.tracing import Trace
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +56,9 @@ class Group:
 
 
 @dataclass(frozen=True, slots=True)
-class Simulation:
+class Simulation(Shown):
+    topic = "simulation"
+
     game: str
     games: int  # finished or not
     seed: int
@@ -72,10 +80,21 @@ class Simulation:
     tallies: dict[str, Spread]
     by: str | None
     groups: list[Group]
+    impact: "Impact | None" = None
 
 
+@overload
 def simulate(
-    game: GameSource,
+    game: GameOrPosition, agent: Agents = None, *, trace: None = None, find: None = None, **flags: Any
+) -> Simulation: ...
+@overload
+def simulate(game: GameOrPosition, agent: Agents = None, *, trace: int | str, **flags: Any) -> "Trace": ...
+@overload
+def simulate(game: GameOrPosition, agent: Agents = None, *, find: str, **flags: Any) -> "Finds": ...
+@overload
+def simulate(game: GameOrPosition, agent: Agents = None, **flags: Any) -> "Simulation | Trace | Finds": ...
+def simulate(  # type: ignore[misc]
+    game: GameOrPosition,
     agent: Agents = None,
     *,
     agents: Agents = None,
@@ -83,23 +102,29 @@ def simulate(
     games: Number = None,
     seed: Number = None,
     jobs: Number = None,
+    cluster: ClusterSource = None,
     engine: str | None = None,
     sigma: Number = None,
     prior: PriorSource = None,
     precision: Number = None,
     max_steps: Number = None,
     by: str | None = None,
+    impact: bool = False,
+    trace: Number = None,
+    find: str | None = None,
     progress: Progress | None = None,
-) -> Simulation:
+) -> "Simulation | Trace | Finds":
     """Play a game many times: who wins, and how long does it take?
 
     One agent fills every seat. Several fill the seats in order, and the last repeats.
+    `impact` adds what each option does. `trace` tells one game instead, and `find` lists those that meet a condition.
     Raises `KibitzError` for faulty rules or input. Ctrl-C raises `Interrupted`, which holds the result so far.
     """
     plan = make_plan(
         games=games,
         seed=seed,
         jobs=jobs,
+        cluster=cluster,
         engine=engine,
         sigma=sigma,
         prior=prior,
@@ -108,19 +133,41 @@ def simulate(
     )
     if by is not None and not (isinstance(by, str) and by):
         raise UsageError(f"by must be a tally's name, not {brief(by)}")
-    seated = read_agents(agent, agents) or [RANDOM]
-    with open_study(game, set, seated, plan, progress) as study:
+    seated = read_players(agent, agents) or [RANDOM]
+    source, settings, opening = read_game(game, set)
+    if trace is not None or find is not None:
+        _check_alone(
+            opening, trace=trace, find=find, by=by, impact=impact or None, precision=precision, cluster=cluster
+        )
+        same: dict[str, Any] = {"set": settings, "seed": plan.seed, "engine": engine, "max_steps": max_steps}
+        if find is None:
+            from kibitz.analysis import tracing
+
+            return tracing.trace(source, trace, seated, **same)
+        from kibitz.analysis import finding
+
+        return finding.find(source, find, seated, games=games, jobs=jobs, sigma=sigma, progress=progress, **same)
+    with open_study(source, settings, seated, plan, progress) as study:
+        study.rules.opening = opening
         players = study.seating.players
         if len(seated) > players:
             raise KibitzError(
                 f"{len(seated)} agents were given, but {study.rules.name} has {counted(players, 'seat')}\n"
                 "To try each in turn, use compare."
             )
-        lineup = study.start(seated, by)
+        lineup = study.start(seated, by, impact=bool(impact))
         run = study.new_run(lineup + lineup[-1:] * (players - len(lineup)), plan.seed)
         sides = [*((seat,) for seat in range(players)), *study.seating.teams]
         study.play([[run]], lambda: [_win(study, run.totals, side) for side in sides])
         return study.finish(_result(study, run, by))
+
+
+def _check_alone(opening: tuple[int, ...], **flags: object) -> None:
+    first, *others = (name for name, value in flags.items() if value is not None)
+    if others:
+        raise UsageError(f"{first} cannot be used together with {others[0]}")
+    if opening:
+        raise UsageError(f"{first} plays games from their start, and so takes no position")
 
 
 def _result(study: Study, run: Run, by: str | None) -> Simulation:
@@ -147,7 +194,14 @@ def _result(study: Study, run: Run, by: str | None) -> Simulation:
         tallies=study.tallies(totals, totals.tallies),
         by=by,
         groups=[] if by is None else _groups(study, run, by),
+        impact=_impact(study, run) if study.setup.impact else None,
     )
+
+
+def _impact(study: Study, run: Run) -> "Impact":
+    from kibitz.analysis.impact import impact_of
+
+    return impact_of(study, run)
 
 
 def _win(study: Study, totals: Totals, seats: tuple[int, ...]) -> Estimate:

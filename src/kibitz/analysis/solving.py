@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz.analysis.plan import Agents, Number, read_agents, read_count
+from kibitz.analysis.arguments import GameOrPosition, read_game, read_players
+from kibitz.analysis.plan import Agents, Number, read_count
 from kibitz.analysis.regret import Regret, regret_of
+from kibitz.analysis.shown import Shown
 from kibitz.analysis.study import Seconds
 from kibitz.compiler import cache
 from kibitz.compiler.block import Executable
@@ -23,8 +25,8 @@ from kibitz.engine.totals import Totals
 from kibitz.players.agent import AT_RANDOM, BEST, Agent
 from kibitz.players.building import AgentBuilder
 from kibitz.players.catalogue import OPTIMAL, AgentSource
+from kibitz.rules.doubts import mixed_endings, warn_of
 from kibitz.rules.errors import KibitzError
-from kibitz.rules.finding import GameSource
 from kibitz.rules.game import Game
 from kibitz.rules.loading import Rules, open_rules
 from kibitz.rules.parameters import Settings
@@ -66,7 +68,9 @@ class Distribution:
 
 
 @dataclass(frozen=True, slots=True)
-class Solved:
+class Solved(Shown):
+    topic = "solution"
+
     game: str
     states: int
     bytes: int
@@ -83,7 +87,7 @@ class Solved:
 
 
 def solve(
-    game: GameSource,
+    game: GameOrPosition,
     agent: Agents = None,
     *,
     agents: Agents = None,
@@ -107,9 +111,11 @@ def solve(
         DEFAULT_MAX_STATES if max_states is None else read_count("max-states", max_states, 1, MOST_STATES),
         DEFAULT_MAX_MEMORY if max_memory is None else read_count("max-memory", max_memory, 1, 1 << 22) << 20,
     )
-    seated = read_agents(agent, agents) or [OPTIMAL]
-    with open_rules(game, [getattr(each, "func", each) for each in (*seated, regret) if callable(each)]) as rules:
-        setup, lineup = _seat(rules, rules.build(set), seated, regret)
+    seated = read_players(agent, agents) or [OPTIMAL]
+    source, settings, opening = read_game(game, set)
+    with open_rules(source, [getattr(each, "func", each) for each in (*seated, regret) if callable(each)]) as rules:
+        rules.opening = opening
+        setup, lineup = _seat(rules, rules.build(settings), seated, regret)
         began = time.perf_counter()
         with PLAYING, natively("solve"):
             executable = Executable(cache.compiled(solver_source(setup, with_batches=False)))
@@ -118,6 +124,8 @@ def solve(
         solution = Solution(executable, setup, lineup, limits, progress or (lambda task, states: None))
         odds = solution.odds(solution.chain)
         spread = None if distribution is None else _distribution(solution, odds, distribution)
+        together, scored = (float(odds.endings[kind].sum()) for kind in (solution.winners < 0, solution.winners >= 0))
+        warn_of(mixed_endings(setup.game, together, together + scored))
         audit = None if regret is None else regret_of(solution)
         return _result(
             rules.name, solution, odds, spread, audit, Seconds(compiled - began, time.perf_counter() - compiled)
@@ -133,11 +141,14 @@ def _seat(
     distinct = [each for index, each in enumerate(seated) if each not in seated[:index]]
     agents = list(map(builder.build, distinct))
     lineup = [distinct.index(each) for each in seated + seated[-1:] * (seating.players - len(seated))]
-    if searching := [each.name for each in (*agents, *map(builder.build, filter(None, [audited]))) if each.search]:
+    everyone = [*agents, *([] if audited is None else [builder.build(audited)])]
+    if searching := [each.name for each in everyone if each.search]:
         raise KibitzError(f"{searching[0]} cannot be solved: its play depends on its rollouts\nUse simulate.")
+    if guests := [each.name for each in everyone if each.guest and not each.guest.may_compile]:
+        raise KibitzError(f"{guests[0]} cannot be solved: it runs in Python, and may keep state\nUse simulate.")
     if audited is not None:
         optimal = [seat for seat, index in enumerate(lineup) if agents[index].aim == BEST]
-        strategy = builder.build(audited)
+        strategy = everyone[-1]
         if strategy.aim or not optimal:
             raise KibitzError(
                 "regret holds a strategy up against optimal play\nName a strategy, and leave optimal a seat."
@@ -146,7 +157,7 @@ def _seat(
         is_together = len(seating.sides) == 1 or _ends_together(Setup(game, (Agent("random", None),)))
         side = optimal if is_together else next(side for side in seating.sides if optimal[0] in side)
         lineup = [len(agents) - 1 if seat in side and seat in optimal else index for seat, index in enumerate(lineup)]
-    return Setup(game, tuple(agents)), tuple(lineup)
+    return Setup(game, tuple(agents), opening=rules.opening), tuple(lineup)
 
 
 def _at_random(game: Game, seat: int, options: object, ask: object, about: object) -> int:

@@ -5,19 +5,23 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from kibitz.analysis.estimates import Estimate, Spread, spread
 from kibitz.analysis.plan import Plan
+from kibitz.analysis.replays import replayable, to_watch
 from kibitz.engine.batches import Progress, Run, Runner
+from kibitz.engine.cluster.keeping import open_remotely
 from kibitz.engine.ctrl_c import ctrl_c_deferred
 from kibitz.engine.interface import Setup
 from kibitz.engine.probing import questions_never_asked
 from kibitz.engine.selection import start_engine
+from kibitz.engine.sharing import SharingSetup
 from kibitz.engine.totals import Series, Totals
 from kibitz.players.building import AgentBuilder
 from kibitz.players.catalogue import AgentSource
+from kibitz.rules.doubts import mixed_endings, warn_of
 from kibitz.rules.errors import KibitzWarning
 from kibitz.rules.finding import GameSource
 from kibitz.rules.loading import Rules, open_rules
@@ -25,6 +29,9 @@ from kibitz.rules.parameters import Settings
 from kibitz.rules.places import located
 from kibitz.rules.seating import seating_of
 from kibitz.rules.wording import counted, natural_order
+
+if TYPE_CHECKING:
+    from kibitz.engine.cluster.runner import Remote
 
 Result = TypeVar("Result")
 
@@ -50,26 +57,46 @@ class Seconds:
 
 
 class Study:
-    def __init__(self, rules: Rules, settings: Settings, plan: Plan, progress: Progress | None) -> None:
-        self.rules, self.plan = rules, plan
+    def __init__(
+        self, rules: Rules, settings: Settings, plan: Plan, progress: Progress | None, remote: "Remote | None" = None
+    ) -> None:
+        self.rules, self.settings, self.plan = rules, settings, plan
         self.game = rules.build(settings)
         self.seating = seating_of(self.game)
         self.interrupted = False
-        self._progress = progress
+        self.setup: Setup  # once the agents are seated
+        self._progress, self._remote = progress, remote
         self._watching: list[tuple[Run, int]] = []  # each run, and the games planned for it
         self._seconds_playing = 0.0
         self._has_warned_of_discards = False
         self._has_sought_leaks = False
 
-    def start(self, agents: Sequence[AgentSource], split_by: str | None = None, is_watched: bool = False) -> list[int]:
+    def start(
+        self,
+        agents: Sequence[AgentSource],
+        split_by: str | None = None,
+        is_watched: bool = False,
+        impact: bool = False,
+        slots: tuple[int, ...] = (),
+    ) -> list[int]:
         """Start the engine. Returns each agent's index in the setup, which holds it once however often it is named."""
-        distinct = [agent for index, agent in enumerate(agents) if agent not in agents[:index]]
-        builder = AgentBuilder(self.rules, self.game)
-        self.setup = Setup(self.game, tuple(map(builder.build, distinct)), self.plan.max_steps, split_by, is_watched)
-        self._in_doubt = builder.in_doubt
+        lineup = self.seat(agents, slots)
+        self.setup = replace(self.setup, split_by=split_by, is_watched=is_watched, impact=impact)
         self.engine = start_engine(self.setup, self.plan.engine)
         self._first_compile = self.engine.compile_seconds
-        self._runner = Runner(self.engine, self.setup, self.plan.jobs, self._show_progress)
+        if self._remote is None:
+            self._runner = Runner(self.engine, self.setup, self.plan.jobs, self._show_progress)
+        else:
+            self._runner = self._remote.runner(self.engine, self.setup, agents, self._show_progress)
+        return lineup
+
+    def seat(self, agents: Sequence[AgentSource], slots: tuple[int, ...] = ()) -> list[int]:
+        """Make the setup, and start no engine."""
+        distinct = [agent for index, agent in enumerate(agents) if agent not in agents[:index]]
+        builder = AgentBuilder(self.rules, self.game)
+        built = tuple(map(builder.build, distinct))
+        self.setup = SharingSetup(self.game, built, self.plan.max_steps, opening=self.rules.opening, slots=slots)
+        self._in_doubt = builder.in_doubt
         return [distinct.index(agent) for agent in agents]
 
     def new_run(self, lineup: Iterable[int], seed: int) -> Run:
@@ -78,13 +105,15 @@ class Study:
     def extend(self, runs: Sequence[Run], targets: Sequence[int]) -> None:
         began = time.perf_counter()
         try:
-            self._runner.extend(runs, targets)
+            with replayable(self, runs):
+                self._runner.extend(runs, targets)
         finally:
             self._seconds_playing += time.perf_counter() - began
 
     def try_out(self, run: Run, games: int) -> None:
         """Play a few games, and more if none of them finishes."""
-        self._runner.open(run, self.plan.games)
+        with replayable(self, [run]):
+            self._runner.open(run, self.plan.games)
         self.extend([run], [max(run.played, min(games, self.plan.games))])
 
     def play(self, contests: Sequence[Sequence[Run]], wins: Callable[[], Iterable[Estimate]]) -> None:
@@ -99,12 +128,12 @@ class Study:
             if self.plan.precision is None:
                 extend_to(self.plan.games)
             else:
-                self._play_to_precision(extend_to, wins, self.plan.precision, math.lcm(*map(len, contests)))
+                play_to_precision(extend_to, wins, self.plan.precision, self.plan.games, math.lcm(*map(len, contests)))
         except KeyboardInterrupt:
             if not all(run.totals.finished for run in runs):
                 raise
             self.interrupted = True
-        self._warn(runs)
+        self.warn(runs)
 
     def watch(self, contests: Sequence[tuple[Sequence[Run], int]], fold: Callable[[Run], None]) -> None:
         """Give each run of a contest that contest's games, in rounds. `fold` sees the watched games before they go."""
@@ -136,7 +165,7 @@ class Study:
                 raise
             self.interrupted = True
             drain(everything)
-        self._warn(everything)
+        self.warn(everything)
 
     def _show_progress(self, played: int, planned: int) -> None:
         if self._watching:
@@ -145,24 +174,9 @@ class Study:
         if self._progress is not None:
             self._progress(played, planned)
 
-    def _play_to_precision(
-        self, extend_to: Callable[[int], None], wins: Callable[[], Iterable[Estimate]], precision: float, step: int
-    ) -> None:
-        """The sizes of the rounds depend on the figures alone, and never on the clock."""
-        wanted: float = _FIRST_ROUND
-        while True:
-            games = min(math.ceil(wanted / step) * step, self.plan.games)
-            extend_to(games)
-            widest = max(win.high - win.low for win in wins())
-            if widest <= precision:
-                return
-            if games == self.plan.games:
-                _warn(f"after {counted(games, 'game')} a win interval is still {widest:.2g} wide, not {precision:g}")
-                return
-            # Few games say little of how many are needed, so the estimate is approached in steps.
-            wanted = games * min(max(1.01 * (widest / precision) ** 2, 1.05), 8)
-
-    def _warn(self, runs: Sequence[Run]) -> None:
+    def warn(self, runs: Sequence[Run], looks_further: bool = True) -> None:
+        """Of what the runs showed. To look further takes trial games, for leaks and for questions never asked."""
+        self._has_sought_leaks |= not looks_further
         played = sum(run.played for run in runs)
         if unfinished := sum(run.totals.unfinished for run in runs):
             first = next(run for run in runs if run.totals.unfinished)
@@ -171,7 +185,8 @@ class Study:
                 f"{'was' if unfinished == 1 else 'were'} left unfinished.\n"
                 f"The figures are those of the finished games only. The first was game "
                 f"{first.totals.first_unfinished} of seed {first.seed}.\n"
-                "If games really are this long, raise --max-steps."
+                "If games really are this long, raise --max-steps.\n"
+                + to_watch(self, first.lineup, first.seed, first.totals.first_unfinished or 0)
             )
         replayed = sum(run.totals.replayed for run in runs)
         if replayed > max(played * _NOTABLE_REPLAYS, 10):
@@ -179,8 +194,10 @@ class Study:
                 f"{replayed:,} of {counted(played, 'game')} went beyond what native code does, as numbers over 64 bits "
                 "do, and were played again in Python. The figures are right, but came slowly."
             )
+        together, finished = sum(run.totals.cooperative for run in runs), sum(run.totals.finished for run in runs)
+        warn_of(mixed_endings(self.game, together, finished))
         self.warn_of_search(runs)
-        if not self.interrupted:
+        if looks_further and not self.interrupted:
             for doubt in questions_never_asked(self.setup, runs[0].lineup, runs[0].seed, self._in_doubt):
                 cause = f"the strategy {doubt.strategy} answers {doubt.spellings[0]!r}, which no trial game asked"
                 _warn(located(doubt.place, cause, "If the name is mistyped, the strategy plays that part at random."))
@@ -194,6 +211,11 @@ class Study:
             self._has_sought_leaks = True
             for leak in find_leaks(self.game, sorted(seats)):
                 _warn(str(leak))
+            if self._only_shares_a_score(runs):
+                _warn(
+                    "every seat got the same score in every game, and search players play for their rank.\n"
+                    "If the seats are meant to raise one score together, put them all in one team: self.teams."
+                )
         rollouts, discarded = sum(run.totals.rollouts for run in runs), sum(run.totals.discarded for run in runs)
         if discarded > rollouts * _NOTABLE_DISCARDS and not self._has_warned_of_discards:
             self._has_warned_of_discards = True
@@ -204,10 +226,20 @@ class Study:
                 "A search in which no rollout ends leaves the rest of its game to random play."
             )
 
+    def _only_shares_a_score(self, runs: Sequence[Run]) -> bool:
+        if self.seating.players == 1 or self.seating.teams:
+            return False
+        is_shared = all(run.totals.shared_by_all == run.totals.finished for run in runs)
+        return is_shared and any(spread(run.totals.scores[0], self.plan.tail).sd > 0 for run in runs)
+
     @property
     def seconds(self) -> Seconds:
         compiling = self.engine.compile_seconds
         return Seconds(compiling, max(self._seconds_playing - (compiling - self._first_compile), 0.0))
+
+    def stop(self) -> None:
+        """Let go of the engine and its memory. Figures can still be worked out."""
+        del self.engine, self._runner
 
     def finish(self, result: Result) -> Result:
         if self.interrupted:
@@ -230,8 +262,30 @@ class Study:
 def open_study(
     game: GameSource, settings: Settings, agents: Sequence[AgentSource], plan: Plan, progress: Progress | None
 ) -> Iterator[Study]:
+    if plan.cluster is not None:
+        with open_remotely(plan.cluster, plan.jobs, game, settings, agents) as remote:
+            yield Study(remote.packer.rules, settings, plan, progress, remote)
+        return
     with open_rules(game, [getattr(agent, "func", agent) for agent in agents if callable(agent)]) as rules:
         yield Study(rules, settings, plan, progress)
+
+
+def play_to_precision(
+    extend_to: Callable[[int], None], wins: Callable[[], Iterable[Estimate]], precision: float, most: int, step: int = 1
+) -> None:
+    """The sizes of the rounds depend on the figures alone, and never on the clock."""
+    wanted: float = _FIRST_ROUND
+    while True:
+        games = min(math.ceil(wanted / step) * step, most)
+        extend_to(games)
+        widest = max(win.high - win.low for win in wins())
+        if widest <= precision:
+            return
+        if games == most:
+            _warn(f"after {counted(games, 'game')} a win interval is still {widest:.2g} wide, not {precision:g}")
+            return
+        # Few games say little of how many are needed, so the estimate is approached in steps.
+        wanted = games * min(max(1.01 * (widest / precision) ** 2, 1.05), 8)
 
 
 def _watched_bytes(run: Run) -> float:

@@ -19,6 +19,7 @@ from kibitz.analysis.notation.exact import CUT_OFF, distribution
 from kibitz.analysis.notation.reader import read
 from kibitz.analysis.notation.roller import Roller
 from kibitz.analysis.rolling import Rolling, plan_rolling
+from kibitz.analysis.shown import Shown
 from kibitz.engine.batches import Progress
 
 MOST_THROWS = 100_000
@@ -46,8 +47,10 @@ class TileOdds:
 
 
 @dataclass(frozen=True, slots=True)
-class TrackOdds:
+class TrackOdds(Shown):
     """A name that ends in `_exact` holds a fraction as text, or None if it is too long or an explosion was cut off."""
+
+    topic = "track"
 
     die: str
     throws: int

@@ -5,6 +5,7 @@ from kibitz.cards.card_game import CardGame, Row, Turns
 from kibitz.cards.groups import (
     all_runs,
     end_run,
+    few_enough,
     in_every,
     in_only_one,
     largest_runs,
@@ -43,6 +44,7 @@ __all__ = [
     "bottom_cards",
     "bounded",
     "end_run",
+    "few_enough",
     "fibonacci",
     "highest",
     "highest_score",

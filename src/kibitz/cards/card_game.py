@@ -83,10 +83,13 @@ class CardGame(Game):
         self.cards: list[Any] = []
         self.piles: list[Pile[Any]] = []
         self._owners: list[int] = []
+        self._piles_by_owner: list[list[int]] = [[] for _ in range(players)]
 
     def pile(self, seen_by: Viewers = EVERYONE, owner: int = _NONE) -> Pile[Any]:
         """A new, empty pile, which is the table's unless a seat owns it."""
         pile: Pile[Any] = Pile(seen_by=seen_by)
+        if owner != _NONE:
+            self._piles_by_owner[owner].append(len(self.piles))
         self.piles.append(pile)
         self._owners.append(owner)
         return pile
@@ -153,6 +156,10 @@ class CardGame(Game):
     @shared
     def _find(self, card: Any) -> int:
         # Cards keep no note of their pile, which would go stale when a search player deals hidden cards afresh.
+        # Most often it is one of the player's own.
+        for index in self._piles_by_owner[self.turn.current]:
+            if card in self.piles[index]:
+                return index
         for index, pile in enumerate(self.piles):
             if card in pile:
                 return index

@@ -18,6 +18,12 @@ def in_only_one(lists: list[list[Any]]) -> list[Any]:
     return [card for card in _distinct(lists) if sum(card in cards for cards in lists) == 1]
 
 
+def few_enough(cards: list[Any]) -> list[Any]:
+    if len(cards) > MOST_ITEMS:
+        raise RulesError(f"a union holds up to {MOST_ITEMS} cards, not {len(cards)}")
+    return cards
+
+
 def _distinct(lists: list[list[Any]]) -> list[Any]:
     seen = []
     for cards in lists:

@@ -6,28 +6,42 @@ from typing import Annotated
 import typer
 
 from kibitz import __version__
+from kibitz.cli.balance import balance
+from kibitz.cli.check import check
 from kibitz.cli.compare import compare
 from kibitz.cli.convert import convert
 from kibitz.cli.dice import DICE_SETTINGS, dice
+from kibitz.cli.diff import diff
 from kibitz.cli.draw import draw
+from kibitz.cli.exports import with_csv_value
 from kibitz.cli.games import games
+from kibitz.cli.new import new
+from kibitz.cli.play import play
+from kibitz.cli.report import report
 from kibitz.cli.shape import shape
 from kibitz.cli.simulate import simulate
 from kibitz.cli.solve import solve
+from kibitz.cli.sweep import sweep
 from kibitz.cli.track import track
 
 app = typer.Typer(
     rich_markup_mode=None,
-    add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(games)
+app.command()(new)
+app.command()(check)
+app.command()(play)
 app.command()(simulate)
 app.command()(compare)
 app.command()(solve)
 app.command()(shape)
+app.command()(report)
+app.command()(sweep)
+app.command()(diff)
+app.command()(balance)
 app.command(context_settings=DICE_SETTINGS)(dice)
 app.command()(draw)
 app.command()(track)
@@ -53,4 +67,4 @@ def main() -> None:
     # A card's suit must not crash a terminal that cannot show it.
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
-    app(prog_name="kibitz")
+    app(args=with_csv_value(sys.argv[1:]), prog_name="kibitz")

@@ -27,7 +27,10 @@ def compare(
     precision: options.Precision = None,
     engine: options.Engine = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     max_steps: options.MaxSteps = None,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
     as_json: options.Json = False,
 ) -> None:
     """Which strategy is best?"""
@@ -42,6 +45,7 @@ def compare(
                 games=games,
                 seed=seed,
                 jobs=jobs,
+                cluster=cluster,
                 engine=engine,
                 sigma=sigma,
                 prior=prior,
@@ -52,7 +56,7 @@ def compare(
                 progress=progress,
             )
 
-    answer(analyse, _show, as_json)
+    answer(analyse, _show, as_json, plot, csv)
 
 
 def _show(result: "Comparison") -> None:

@@ -31,6 +31,8 @@ def dice(
     seed: options.Seed = None,
     sigma: options.Sigma = None,
     every_row: EveryRow = False,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
     as_json: options.Json = False,
 ) -> None:
     """What are the odds of this roll?"""
@@ -53,4 +55,4 @@ def dice(
 
         print_blocks(dice_tables(result, every_row=every_row))
 
-    answer(analyse, show, as_json)
+    answer(analyse, show, as_json, plot, csv)

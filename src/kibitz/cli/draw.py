@@ -17,12 +17,14 @@ def draw(
     deck: Annotated[int, Option("--deck", metavar="N", help="The cards in the deck.")],
     cards: Annotated[int, Option("--cards", metavar="N", help="The cards drawn.")],
     want: Annotated[list[str], Option("--want", metavar="WANT", help=_WANT_HELP)],
+    plot: options.Plot = None,
+    csv: options.Csv = None,
     as_json: options.Json = False,
 ) -> None:
     """What are the odds of this hand?"""
     from kibitz.analysis.draw import draw
 
-    answer(lambda: draw(deck=deck, cards=cards, want=want), _show, as_json)
+    answer(lambda: draw(deck=deck, cards=cards, want=want), _show, as_json, plot, csv)
 
 
 def _show(result: "DrawOdds") -> None:

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from kibitz.analysis.bundled import Catalogue
 
 
-def games(as_json: options.Json = False) -> None:
+def games(csv: options.Csv = None, as_json: options.Json = False) -> None:
     """List the bundled games, with their parameters and strategies."""
     from kibitz.analysis import bundled
 
-    answer(bundled.games, _show, as_json)
+    answer(bundled.games, _show, as_json, csv=csv)
 
 
 def _show(result: "Catalogue") -> None:

@@ -4,7 +4,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-GameName = Annotated[str, Argument(metavar="GAME", help="A bundled game's name, or a rules file.", show_default=False)]
+from kibitz.cli.completion import games, one_of
+
+GameName = Annotated[
+    str,
+    Argument(metavar="GAME", help="A bundled game's name, or a rules file.", show_default=False, autocompletion=games),
+]
 Set = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A game parameter. May repeat.")]
 Games = Annotated[
     str | None, Option("--games", metavar="N", help="How many games, such as 500 or 1e7. The default is 10,000.")
@@ -15,7 +20,12 @@ Seed = Annotated[
 Jobs = Annotated[str | None, Option("--jobs", metavar="N", help="Threads. The default is every core.")]
 Engine = Annotated[
     str | None,
-    Option("--engine", metavar="native|python", help="With native, rules that do not compile are an error."),
+    Option(
+        "--engine",
+        metavar="native|python",
+        help="With native, rules that do not compile are an error.",
+        autocompletion=one_of("native", "python"),
+    ),
 ]
 Sigma = Annotated[
     str | None,
@@ -23,7 +33,12 @@ Sigma = Annotated[
 ]
 Prior = Annotated[
     str | None,
-    Option("--prior", metavar="uniform|jeffreys|A,B", help="The Beta prior of a win share. The default is uniform."),
+    Option(
+        "--prior",
+        metavar="uniform|jeffreys|A,B",
+        help="The Beta prior of a win share. The default is uniform.",
+        autocompletion=one_of("uniform", "jeffreys"),
+    ),
 ]
 Precision = Annotated[
     str | None,
@@ -38,3 +53,20 @@ MaxSteps = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+Plot = Annotated[str | None, Option("--plot", metavar="FILE", help="Also draw charts, to a .png, .svg or .html file.")]
+Csv = Annotated[
+    str | None, Option("--csv", metavar="[FILE]", help="The tables as CSV: to a .csv file, or else to standard output.")
+]
+Cluster = Annotated[
+    str | None,
+    Option(
+        "--cluster",
+        metavar="ADDRESS",
+        help="Play on a Dask cluster: a scheduler's address, or local.",
+        autocompletion=one_of("local"),
+    ),
+]
+Vary = Annotated[
+    list[str] | None,
+    Option("--vary", metavar="NAME=VALUES", help="A parameter and its values, as 5..12 or 1,2,4. May repeat."),
+]

@@ -9,6 +9,7 @@ from typing import Any, NoReturn, TypeVar
 
 import typer
 
+from kibitz.cli.exports import Exports
 from kibitz.report.text import inert_lines
 from kibitz.rules.errors import KibitzError, KibitzWarning, UsageError
 
@@ -17,26 +18,46 @@ Result = TypeVar("Result")
 FAULTY_INPUT, WRONG_USAGE, CTRL_C = 1, 2, 130
 
 
-def answer(analyse: Callable[[], Result], show: Callable[[Result], None], as_json: bool) -> None:
-    """Run an analysis, and print its result as tables or as JSON."""
+def answer(
+    analyse: Callable[[], Result],
+    show: Callable[[Result], None],
+    as_json: bool,
+    plot: str | None = None,
+    csv: str | None = None,
+) -> None:
+    """Run an analysis, and print its result as tables, JSON or CSV. `plot` and `csv` are the values of those flags."""
     interrupted = False
     try:
-        with _plain_warnings(), _stdout_kept_clean() if as_json else nullcontext():
-            result = analyse()
-    except KibitzError as error:
-        _fail(str(error), WRONG_USAGE if isinstance(error, UsageError) else FAULTY_INPUT)
+        with _plain_errors():
+            exports = Exports(plot, csv, as_json)
+            is_for_a_program = as_json or exports.prints_csv
+            with _plain_warnings(), _stdout_kept_clean() if is_for_a_program else nullcontext(), exports.guard():
+                result = analyse()
     except KeyboardInterrupt as interruption:
         if not hasattr(interruption, "result"):
             _fail("Interrupted before there was anything to show.", CTRL_C)
         result, interrupted = interruption.result, True
-    if as_json:
-        from kibitz.report.as_json import as_json as to_json
+    try:
+        if as_json:
+            from kibitz.report.as_json import as_json as to_json
 
-        print(to_json(result), flush=True)
-    else:
-        show(result)
+            print(to_json(result), flush=True)
+        elif not exports.prints_csv:
+            show(result)
+    finally:
+        # The files are wanted even if a pipe to `head` has closed.
+        with _plain_errors():
+            exports.write(result)
     if interrupted:
         raise typer.Exit(CTRL_C)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except KibitzError as error:
+        _fail(str(error), WRONG_USAGE if isinstance(error, UsageError) else FAULTY_INPUT)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -29,7 +29,10 @@ def shape(
     sigma: options.Sigma = None,
     engine: options.Engine = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     max_steps: options.MaxSteps = None,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
     as_json: options.Json = False,
 ) -> None:
     """How does it feel to play?"""
@@ -43,6 +46,7 @@ def shape(
                 games=games,
                 seed=seed,
                 jobs=jobs,
+                cluster=cluster,
                 engine=engine,
                 sigma=sigma,
                 max_steps=max_steps,
@@ -53,7 +57,7 @@ def shape(
                 progress=progress,
             )
 
-    answer(analyse, _show, as_json)
+    answer(analyse, _show, as_json, plot, csv)
 
 
 def _show(result: "Shape") -> None:

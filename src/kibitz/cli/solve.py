@@ -32,6 +32,8 @@ def solve(
         str | None, Option("--max-memory", metavar="MB", help="Give up beyond this much. The default is 2048.")
     ] = None,
     engine: Annotated[str | None, Option("--engine", hidden=True)] = None,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
     as_json: options.Json = False,
 ) -> None:
     """What is the exact answer?"""
@@ -51,7 +53,7 @@ def solve(
                 progress=lambda task, states: progress(f"{task}: {states:,} states"),
             )
 
-    answer(analyse, _show, as_json)
+    answer(analyse, _show, as_json, plot, csv)
 
 
 def _show(result: "Solved") -> None:

@@ -27,6 +27,8 @@ def track(
     seed: options.Seed = None,
     sigma: options.Sigma = None,
     every_row: EveryRow = False,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
     as_json: options.Json = False,
 ) -> None:
     """Which tile is landed on most?"""
@@ -54,4 +56,4 @@ def track(
 
         print_blocks(track_tables(result, every_row=every_row))
 
-    answer(analyse, show, as_json)
+    answer(analyse, show, as_json, plot, csv)

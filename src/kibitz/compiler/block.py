@@ -12,7 +12,7 @@ from kibitz.compiler import llvm, machine
 from kibitz.compiler.forms import Reader
 from kibitz.compiler.program import Program
 
-FIRST_HEAP, LARGEST_HEAP = 1 << 24, 1 << 28
+FIRST_HEAP, LARGEST_HEAP = machine.LEAST_BLOCK, 1 << 28
 _MOST_STRINGS = 100_000
 
 # Without NORESERVE, Linux refuses a mapping that is larger than its memory, however little of it will be touched.
@@ -65,7 +65,7 @@ class Block:
     def _lay_out(self, heap: int) -> None:
         image = self._program.image
         self._heap = heap
-        self._memory, self._shadow = Buffer(len(image) + heap), Buffer(len(image) + heap)
+        self._memory, self._shadow = Buffer(len(image) + heap + machine.OVERRUN), Buffer(len(image) + heap)
         self._memory.bytes[: len(image)] = image
         for address in self._program.pinned:
             self._shadow.words[address // 8] = machine.PINNED

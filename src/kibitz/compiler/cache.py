@@ -1,25 +1,38 @@
 """Keeps compiled programs on disk. A cache that cannot be read or written only costs time."""
 
 import contextlib
+import dataclasses
 import hashlib
 import io
 import os
 import pickle
+import re
+import struct
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
+from kibitz.compiler.errors import OutsideSubset
 from kibitz.compiler.fingerprint import Fingerprint
 from kibitz.compiler.program import Program, Source
+from kibitz.compiler.slots import NumberNeeded, Varying
 
 _SUFFIX = ".program"
 _MOST_BYTES = 256 << 20
 _CHECKSUM_BYTES = 32
+# KIBITZ_CACHE may name a folder that holds the user's own files too.
+_ENTRY, _DRAFT = re.compile(r"[0-9a-f]{64}\.program"), re.compile(r"tmp\w{8}\.draft")
+_DRAFT_SECONDS = 3600  # after which the process that was writing one must have been killed
+_PICKLING_ERRORS = (pickle.PicklingError, AttributeError, TypeError, RecursionError)
+
+# Shared programs that the disk would not take, by their digests.
+_UNWRITTEN: dict[str, bytes] = {}
 
 
 def folder() -> Path:
     if chosen := os.environ.get("KIBITZ_CACHE"):
-        return Path(chosen)
+        return Path(os.path.expanduser(chosen))
     import platformdirs
 
     return platformdirs.user_cache_path("kibitz")
@@ -27,24 +40,90 @@ def folder() -> Path:
 
 def compiled(source: Source) -> Program:
     """Raises `OutsideSubset` if the source does not compile."""
+    if source.varying is not None and (shared := _shared(source, source.varying)) is not None:
+        return shared
+    source = dataclasses.replace(source, varying=None)
     fingerprint = Fingerprint(source)
-    path = folder() / (fingerprint.digest + _SUFFIX)
-    program = _read(path, fingerprint)
+    program = _unpacked(_read(fingerprint), fingerprint.objects)
     if program is None:
-        # The compiler proper takes longer to import than an entry takes to load.
-        from kibitz.compiler.pipeline import compile_program
-
-        program = compile_program(source)
-        with contextlib.suppress(OSError, pickle.PicklingError, AttributeError, TypeError):
-            _write(path, program, fingerprint)
+        program = _compile(source)
+        with contextlib.suppress(OSError, *_PICKLING_ERRORS):
+            _write(_packed(program, fingerprint), fingerprint)
     return program
 
 
-def _read(path: Path, fingerprint: Fingerprint) -> Program | None:
+def _shared(source: Source, varying: Varying) -> Program | None:
+    """The program for all sources that differ only in the varying numbers, filled with this one's. None if none is."""
+    from kibitz.compiler.census import Census
+
+    census = Census(varying.roots)
+    places = [place for place in varying.places if place < len(census.numbers)]
+    try:
+        with census.with_slots(places) as originals:
+            fingerprint = Fingerprint(source)
+            # A tuple that is still held somewhere has become two, and `is` could tell.
+            if any(isinstance(each, tuple) and id(each) in fingerprint.numbers for each in originals.values()):
+                return None
+            body = _shared_body(source, fingerprint)
+    except NumberNeeded:
+        return None
+    program = _unpacked(body, [originals.get(id(each), each) for each in fingerprint.objects])
+    if program is None:
+        return None
+    image = bytearray(program.image)
+    for patch in program.patches:
+        number = census.numbers[places[patch.slot]]
+        struct.pack_into({float: "<d", int: "<q", bool: "<?"}[type(number)], image, patch.address, number)
+    return dataclasses.replace(program, image=bytes(image))
+
+
+def _shared_body(source: Source, fingerprint: Fingerprint) -> bytes:
+    """Empty if the compiler needs one of the numbers. That is kept too, so that it is found out once."""
+    body = _UNWRITTEN.get(fingerprint.digest, _read(fingerprint))
+    if body is None:
+        try:
+            body = _packed(_compile(source), fingerprint)
+        except (OutsideSubset, NumberNeeded, *_PICKLING_ERRORS):
+            body = b""
+        try:
+            _write(body, fingerprint)
+        except OSError:
+            _UNWRITTEN[fingerprint.digest] = body
+    return body
+
+
+def _compile(source: Source) -> Program:
+    # The compiler proper takes longer to import than an entry takes to load.
+    from kibitz.compiler.pipeline import compile_program
+
+    return compile_program(source)
+
+
+def _packed(program: Program, fingerprint: Fingerprint) -> bytes:
+    class Pickler(pickle.Pickler):
+        """The user's classes and objects are stored as their places in the fingerprint."""
+
+        def persistent_id(self, value: Any) -> int | None:
+            return fingerprint.numbers.get(id(value))
+
+    body = io.BytesIO()
+    Pickler(body).dump(program)
+    return body.getvalue()
+
+
+def _unpacked(body: bytes | None, objects: list[Any]) -> Program | None:
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, number: Any) -> Any:
-            return fingerprint.objects[number]
+            return objects[number]
 
+    try:
+        return Unpickler(io.BytesIO(body)).load() if body else None
+    except (pickle.UnpicklingError, ImportError, AttributeError):
+        return None
+
+
+def _read(fingerprint: Fingerprint) -> bytes | None:
+    path = folder() / (fingerprint.digest + _SUFFIX)
     try:
         entry = path.read_bytes()
     except OSError:
@@ -55,31 +134,26 @@ def _read(path: Path, fingerprint: Fingerprint) -> Program | None:
         return None
     with contextlib.suppress(OSError):
         os.utime(path)
-    try:
-        program: Program = Unpickler(io.BytesIO(body)).load()
-    except (pickle.UnpicklingError, ImportError, AttributeError):
-        return None
-    return program
+    return body
 
 
-def _write(path: Path, program: Program, fingerprint: Fingerprint) -> None:
-    class Pickler(pickle.Pickler):
-        """The user's classes and objects are stored as their places in the fingerprint."""
+def _write(body: bytes, fingerprint: Fingerprint) -> None:
+    write_whole(folder() / (fingerprint.digest + _SUFFIX), _checksum(body, fingerprint) + body)
+    _trim(folder())
 
-        def persistent_id(self, value: Any) -> int | None:
-            return fingerprint.numbers.get(id(value))
 
-    body = io.BytesIO()
-    Pickler(body).dump(program)
+def write_whole(path: Path, entry: bytes) -> None:
+    """A reader finds the old entry or the new one, and never a part."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     handle, draft = tempfile.mkstemp(dir=path.parent, suffix=".draft")
     try:
         with open(handle, "wb") as file:
-            file.write(_checksum(body.getvalue(), fingerprint) + body.getvalue())
+            file.write(entry)
+        with contextlib.suppress(OSError):
+            path.rmdir()
         os.replace(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)
-    _trim(path.parent)
 
 
 def _checksum(body: bytes, fingerprint: Fingerprint) -> bytes:
@@ -87,12 +161,17 @@ def _checksum(body: bytes, fingerprint: Fingerprint) -> bytes:
 
 
 def _trim(directory: Path) -> None:
-    """Drop the entries that were used longest ago."""
-    entries = sorted(
-        ((entry.stat(), entry) for entry in directory.glob("*" + _SUFFIX)), key=lambda pair: -pair[0].st_mtime
-    )
+    """Drop the entries that were used longest ago. Another process may be doing so too."""
+    entries = []
+    for entry in directory.iterdir():
+        with contextlib.suppress(OSError):
+            if _ENTRY.fullmatch(entry.name):
+                entries.append((entry.stat(), entry))
+            elif _DRAFT.fullmatch(entry.name) and entry.stat().st_mtime < time.time() - _DRAFT_SECONDS:
+                entry.unlink()
     kept = 0
-    for status, entry in entries:
+    for status, entry in sorted(entries, key=lambda pair: -pair[0].st_mtime):
         kept += status.st_size
         if kept > _MOST_BYTES:
-            entry.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                entry.unlink()

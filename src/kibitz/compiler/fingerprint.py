@@ -1,9 +1,11 @@
 """A digest of everything that a program's code can depend on: the functions and the data that it can reach."""
 
+import builtins
 import dataclasses
 import functools
 import gc
 import hashlib
+import operator
 import os
 import sys
 from collections import deque
@@ -13,10 +15,12 @@ from pathlib import Path
 from types import (
     BuiltinFunctionType,
     CodeType,
+    DynamicClassAttribute,
     FunctionType,
     GeneratorType,
     MappingProxyType,
     MethodType,
+    MethodWrapperType,
     ModuleType,
     SimpleNamespace,
 )
@@ -25,17 +29,24 @@ from typing import Any
 import kibitz
 from kibitz.compiler import llvm
 from kibitz.compiler.program import Source
+from kibitz.rules import places
 from kibitz.rules.ordering import order_key
 from kibitz.rules.sources import nested_code, source_text
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, type(Ellipsis))
 _PACKAGE = Path(kibitz.__file__).parent
-_COMPILED_ROOMS = ("rules", "compiler", "players", "engine")
+_COMPILED_ROOMS = ("rules", "cards", "compiler", "players", "engine")
 # These say where a class was defined, or change as it is used.
 _INCIDENTAL = frozenset(
     {"__module__", "__doc__", "__dict__", "__weakref__", "_abc_impl", "__annotations__", "__annotate_func__"}
     | {"__annotations_cache__", "__slotnames__", "__orig_bases__", "__parameters__", "__orig_class__"}
 )
+# They count only if some code asks for them.
+_TOLD_ON_REQUEST = ("__doc__", "__annotations__", "__module__")
+# With these, code can ask for an attribute whose name it does not spell out.
+_READERS_OF_ANY_NAME = frozenset({"getattr", "hasattr", "attrgetter", "methodcaller", "vars", "__dict__"})
+_DATA_LIBRARIES = frozenset({"numpy", "pandas", "scipy", "polars", "networkx", "openpyxl", "yaml", "matplotlib"})
+_PLAIN_DATA = (*_ATOMS, list, tuple, dict, set, frozenset)
 
 
 class Fingerprint:
@@ -48,23 +59,32 @@ class Fingerprint:
         self._waiting: deque[Any] = deque()
         self._files: set[str] = set()
         self._modules: list[ModuleType] = []
-        self._attribute_names: dict[str, None] = {}
+        self._definitions: list[type | FunctionType] = []
+        self._attribute_names: dict[str, None] = {"__getattr__": None}
+        self._reads_any_name = False
         self._note(
             [source.entries, source.game, source.memories, source.merges_equal_objects, list(source.overloads.items())]
         )
         self._drain()
-        # A module may be held under any name, so take from each whatever any code might ask of it.
         taken: set[tuple[int, str]] = set()
-        while fresh := [
-            (module, name)
-            for module in self._modules
-            for name in self._attribute_names
-            if name in vars(module) and (id(module), name) not in taken
-        ]:
-            taken.update((id(module), name) for module, name in fresh)
-            self._note([(name, vars(module)[name]) for module, name in fresh])
+        while fresh := [(owner, name) for owner, name in self._asked_for() if (id(owner), name) not in taken]:
+            taken.update((id(owner), name) for owner, name in fresh)
+            self._note([(name, _attribute(owner, name)) for owner, name in fresh])
             self._drain()
         self.digest = self._hash.hexdigest()
+
+    def _asked_for(self) -> Iterator[tuple[Any, str]]:
+        """A module or a class may be held under any name, so take from each whatever any code might ask of it."""
+        for module in self._modules:
+            is_users = _is_users(module.__name__, None) and not _release_of(module.__name__)
+            for name, value in list(vars(module).items()):
+                if name in self._attribute_names:
+                    if is_users or type(value) in _PLAIN_DATA:
+                        yield module, name
+                elif self._reads_any_name and is_users and not name.startswith("__") and _is_own(module, value):
+                    yield module, name
+        for name in filter(self._attribute_names.__contains__, _TOLD_ON_REQUEST):
+            yield from ((each, name) for each in self._definitions)
 
     def _drain(self) -> None:
         while self._waiting:
@@ -87,24 +107,32 @@ class Fingerprint:
         if isinstance(value, FunctionType):
             yield from self._function_parts(value)
         elif isinstance(value, type):
-            yield value.__qualname__
-            yield from self._class_parts(value) if _is_users(value.__module__, value) else [value.__module__]
+            yield from (value.__qualname__, value.__name__)
+            if _is_users(value.__module__, value) and not _release_of(value.__module__):
+                yield from self._class_parts(value)
+            else:
+                yield from (value.__module__, _release_of(value.__module__))
         elif isinstance(value, ModuleType):
-            if _is_users(value.__name__, None):
-                self._modules.append(value)
-            yield value.__name__
+            self._modules.append(value)
+            yield from (value.__name__, _release_of(value.__name__))
+        elif value is sys.modules:
+            # The others are all that the process has ever imported.
+            yield from (module for name, module in sorted(value.items()) if places.is_users_module(name))
         elif isinstance(value, CodeType):
             yield from (value.co_name, value.co_code, value.co_firstlineno, *value.co_names, *value.co_varnames)
             yield from value.co_consts
         else:
+            self._reads_any_name |= isinstance(value, (operator.attrgetter, operator.methodcaller))
             yield type(value)
             yield from _data_parts(value)
 
     def _function_parts(self, function: FunctionType) -> Iterator[Any]:
         code = function.__code__
-        yield function.__qualname__
-        is_users = _is_users_file(code.co_filename)
-        if is_users:
+        yield from (function.__qualname__, function.__name__)
+        is_users = is_users_file(code.co_filename)
+        if release := _release_of(str(function.__globals__.get("__name__"))):
+            yield from (function.__module__, release)
+        elif is_users:
             yield code
             if code.co_filename not in self._files:
                 self._files.add(code.co_filename)
@@ -112,8 +140,14 @@ class Fingerprint:
             names = dict.fromkeys(name for part in nested_code(code) for name in part.co_names)
             texts = (text for part in nested_code(code) for text in part.co_consts if isinstance(text, str))
             self._attribute_names |= names | dict.fromkeys(texts)
-            for name in filter(function.__globals__.__contains__, names):
-                yield from (name, function.__globals__[name])
+            if places.is_users_file(code.co_filename):
+                self._definitions.append(function)
+                self._reads_any_name |= not _READERS_OF_ANY_NAME.isdisjoint(names)
+            for name in names:
+                if name in function.__globals__:
+                    yield from (name, function.__globals__[name])
+                elif name in vars(builtins) and name != "_" and not _is_pythons_own(vars(builtins)[name]):
+                    yield from (name, vars(builtins)[name])
         else:
             yield from (function.__module__, vars(function).get("__wrapped__"))
         if is_users or code.co_filename.startswith(str(_PACKAGE)):
@@ -125,10 +159,39 @@ class Fingerprint:
                     yield "an empty cell"
 
     def _class_parts(self, cls: type) -> Iterator[Any]:
+        self._definitions.append(cls)
         yield from (type(cls), *cls.__bases__)
         for name, value in vars(cls).items():
             if name not in _INCIDENTAL:
                 yield from (name, value)
+
+
+def _release_of(module: str) -> str | None:
+    """The version of the installed library that the module is in, if that is one for data, as an `__init__` may use.
+
+    Such a library reaches thousands of functions, and tables whose order differs in each process.
+    """
+    package = module.partition(".")[0]
+    if package not in _DATA_LIBRARIES or places.is_users_module(package):
+        return None
+    return str(getattr(sys.modules.get(package), "__version__", "")) or None
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    return vars(owner)[name] if isinstance(owner, ModuleType) else getattr(owner, name, None)
+
+
+def _is_own(module: ModuleType, value: Any) -> bool:
+    """Of an installed library, only plain data and the module's own code: all that it imports could be vast."""
+    if places.is_users_module(module.__name__) or type(value) in _PLAIN_DATA:
+        return True
+    if isinstance(value, FunctionType):
+        return value.__globals__ is vars(module)
+    return (value if isinstance(value, type) else type(value)).__module__ == module.__name__
+
+
+def _is_pythons_own(builtin: Any) -> bool:
+    return getattr(builtin, "__module__", None) in ("builtins", "io", "_io", "_sitebuiltins")
 
 
 def _data_parts(value: Any) -> Iterator[Any]:
@@ -138,7 +201,18 @@ def _data_parts(value: Any) -> Iterator[Any]:
             yield getattr(value, "default_factory", None)
         case set() | frozenset():
             yield from sorted(value, key=order_key)
-            return
+            if type(value) in (set, frozenset):
+                return
+        case int():
+            yield int.__int__(value)
+        case float():
+            yield float.__float__(value)
+        case str():
+            yield str.__str__(value)
+        case BaseException():
+            yield value.args
+        case operator.itemgetter():
+            yield from value.__reduce__()[1]
         case list() | tuple() | deque():
             yield from value
             yield getattr(value, "maxlen", None)
@@ -150,11 +224,11 @@ def _data_parts(value: Any) -> Iterator[Any]:
             yield from (value.start, value.stop, value.step)
         case MethodType():
             yield from (value.__func__, value.__self__)
-        case BuiltinFunctionType():
+        case BuiltinFunctionType() | MethodWrapperType():
             yield from (value.__qualname__, value.__self__)
         case functools.partial():
             yield from (value.func, value.args, value.keywords)
-        case property():
+        case property() | DynamicClassAttribute():
             yield from (value.fget, value.fset)
         case staticmethod() | classmethod():
             yield value.__func__
@@ -174,10 +248,9 @@ def _data_parts(value: Any) -> Iterator[Any]:
             for name, each in vars(base).items()
             if type(each).__name__ == "member_descriptor" and name not in _INCIDENTAL
         ]
-        yield from (
-            part for pair in getattr(value, "__dict__", {}).items() if pair[0] not in _INCIDENTAL for part in pair
-        )
-        yield from (getattr(value, name, "unset") for name in slots)
+        fields = _stored(value, "__dict__", {})
+        yield from (part for pair in fields.items() if pair[0] not in _INCIDENTAL for part in pair)
+        yield from (_stored(value, name, "unset") for name in slots)
     elif hasattr(value, "__wrapped__"):
         yield value.__wrapped__
     elif not isinstance(value, (dict, list, tuple, deque, property, dataclasses.Field, MethodType, functools.partial)):
@@ -186,20 +259,28 @@ def _data_parts(value: Any) -> Iterator[Any]:
         yield "" if " at 0x" in text else text
 
 
+def _stored(value: Any, name: str, otherwise: Any) -> Any:
+    """A proxy's `__getattr__` would answer for any name, with anything."""
+    try:
+        return object.__getattribute__(value, name)
+    except AttributeError:
+        return otherwise
+
+
 def _is_users(module: str, cls: type | None) -> bool:
     if cls is not None and (cls.__flags__ & 256 or not cls.__flags__ & 512):  # written in C
         return False
     if module in sys.builtin_module_names:
         return module == "builtins" and cls is not None
     file = getattr(sys.modules.get(module), "__file__", None)
-    return file is None or _is_users_file(file)
+    return file is None or is_users_file(file)
 
 
 @functools.lru_cache(maxsize=1024)
-def _is_users_file(file: str) -> bool:
+def is_users_file(file: str) -> bool:
     if file.startswith(str(_PACKAGE) + os.sep):
-        return file.startswith(str(_PACKAGE / "games"))
-    is_standard = file.startswith(("<frozen", os.path.dirname(os.__file__))) and "site-packages" not in file
+        return file.startswith(str(_PACKAGE / "games") + os.sep)
+    is_standard = file.startswith(("<frozen", os.path.dirname(os.__file__) + os.sep)) and "-packages" not in file
     return not is_standard
 
 

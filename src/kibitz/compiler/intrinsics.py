@@ -39,6 +39,7 @@ make_tuple = Intrinsic("make_tuple")  # (*items)
 make_closure = Intrinsic("make_closure")  # (code, *captured, *defaults)
 unpack = Intrinsic("unpack")  # (iterable, count) -> a tuple of that length
 is_mixed = Intrinsic("is_mixed")  # (value) -> whether its type is a union
+is_at_hand = Intrinsic("is_at_hand")  # (variable) -> whether it is sure to have a value, of just one type
 step = Intrinsic("step")  # (iterator) -> None, or (item, the iterator after it)
 consume = Intrinsic("consume")  # `for x in consume(it)` advances the variable `it` itself
 lasting = Intrinsic("lasting")  # (value) -> it, fit to have several holders even if it is an iterator
@@ -67,8 +68,20 @@ store_link = Intrinsic("store_link")  # (dict, index, which of LINKS, number)
 load_linked = Intrinsic("load_linked")  # (dict) -> how many entries have their links
 store_linked = Intrinsic("store_linked")  # (dict, count)
 
+# Several items of a vector at once.
+has_lanes = Intrinsic("has_lanes")  # (vector, value) -> whether an item equals the value just if their bits do
+holds_bytes = Intrinsic("holds_bytes")  # (value) -> whether it is a list or tuple of ints from 0 to 255
+holds_numbers = Intrinsic("holds_numbers")  # (value) -> whether it is a list or tuple of only ints, or of only bools
+lane_count = Intrinsic("lane_count")  # (vector, is_long) -> how many items `equal_lanes` takes
+equal_lanes = Intrinsic("equal_lanes")  # (vector, index, value, is_long) -> a bit for each item; any past the end
+fold_lanes = Intrinsic("fold_lanes")  # ("sum", "min" or "max", vector of bytes, index, count), of up to 7 items
+store_last = Intrinsic("store_last")  # (vector, index, item), unchecked; later items are lost
+drop_item = Intrinsic("drop_item")  # (vector, index, the last index): the later items move down
+copy_items = Intrinsic("copy_items")  # (to, at, source, start, count), within what is reserved; later items are lost
+
 # Values.
 is_fixed_tuple = Intrinsic("is_fixed_tuple")  # (value) -> whether it is a tuple of a length known before play
+yields_parts = Intrinsic("yields_parts")  # (value) -> whether it is such a tuple, with no `__iter__` of its own
 is_flat = Intrinsic("is_flat")  # (value) -> whether == on it needs no call, branch or look at memory
 is_constant = Intrinsic("is_constant")  # (value)
 by_case = Intrinsic("by_case")  # (function, *arguments): a call for each mix of the unions' members

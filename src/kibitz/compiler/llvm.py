@@ -2,12 +2,14 @@
 
 import functools
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding as binding
 
 _LOCK = threading.Lock()
+_UNROLLED_SIZE, _USUAL_UNROLLED_SIZE = 600, 300
 
 
 @functools.cache
@@ -35,8 +37,24 @@ def optimised(text: str) -> Any:
     tuning = binding.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
     builder = binding.create_pass_builder(target, tuning)
-    builder.getModulePassManager().run(module, builder)
+    with _unrolling_for_games():
+        builder.getModulePassManager().run(module, builder)
     return module
+
+
+@contextmanager
+def _unrolling_for_games() -> Iterator[None]:
+    """A loop over the seats is best laid out whole. One whose length is up to chance only gains branches to miss.
+
+    These options hold for the whole process, so other users of llvmlite get the usual ones back.
+    """
+    binding.set_option("kibitz", f"-unroll-threshold={_UNROLLED_SIZE}")
+    binding.set_option("kibitz", "-unroll-runtime=false")
+    try:
+        yield
+    finally:
+        binding.set_option("kibitz", f"-unroll-threshold={_USUAL_UNROLLED_SIZE}")
+        binding.set_option("kibitz", "-unroll-runtime=true")
 
 
 def object_code(text: str) -> bytes:

@@ -31,6 +31,12 @@ FIRST_FREE_REASON = 16
 
 DEEPEST_RECURSION = 400
 
+# In bytes. So much of a block can always be read, which lets LLVM load a field before it knows that it needs to.
+LEAST_BLOCK = 1 << 24
+
+# In bytes. A wide load may read this far past the last object.
+OVERRUN = 512
+
 MEMO_SLOTS = 1 << 15
 MEMO_KEY_WORDS = 1 << 18
 MEMO_WORDS = 2 + 3 * MEMO_SLOTS + MEMO_KEY_WORDS

@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from kibitz.compiler import llvm
 from kibitz.compiler.back.program import ProgramWriter
 from kibitz.compiler.errors import Finding, OutsideSubset, Unsupported, own_fault
+from kibitz.compiler.infer.classes import class_attribute
 from kibitz.compiler.infer.heap import Heap
 from kibitz.compiler.infer.inference import Inference
+from kibitz.compiler.infer.with_slots import InferenceWithSlots
 from kibitz.compiler.program import Program, Source
+from kibitz.rules.collector import no_collections
 from kibitz.rules.places import place_of
 
 _DEEPEST_STACK = 20_000
@@ -18,8 +21,11 @@ _DEEPEST_STACK = 20_000
 
 def compile_program(source: Source) -> Program:
     """Raises `OutsideSubset` for whatever goes wrong, since the Python engine can still play the rules."""
+    # A notebook may have given a class another method since the last compile.
+    class_attribute.cache_clear()
     try:
-        with _room_to_recurse():
+        # The passes make many objects that live to the end, and collections would go over them again and again.
+        with _room_to_recurse(), no_collections():
             return _compile(source)
     except OutsideSubset:
         raise
@@ -33,7 +39,8 @@ def compile_program(source: Source) -> Program:
 
 def _compile(source: Source) -> Program:
     heap = Heap(source.game, source.memories, source.merges_equal_objects)
-    entries = Inference(heap, source.overloads).run(source.entries)
+    inference = Inference if source.varying is None else InferenceWithSlots
+    entries = inference(heap, source.overloads).run(source.entries)
     if heap.could_tell_merged_objects():
         return _compile(dataclasses.replace(source, merges_equal_objects=False))
     writer = ProgramWriter(heap, entries)
@@ -46,6 +53,7 @@ def _compile(source: Source) -> Program:
         strings=writer.module.layout.strings,
         constant_slots=writer.constant_slots,
         forms=writer.packer.forms(),
+        patches=tuple(writer.module.image.patches),
     )
 
 

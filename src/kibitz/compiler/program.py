@@ -6,6 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from kibitz.compiler.forms import Forms
+from kibitz.compiler.slots import Patch, Varying
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,7 @@ class Source:
     memories: tuple[object, ...]  # beside the game, all else that play may change
     overloads: Mapping[Any, FunctionType]  # what to compile in place of some functions
     merges_equal_objects: bool = False  # frozen ones, where the rules cannot tell; it keeps positions few
+    varying: Varying | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,3 +28,4 @@ class Program:
     strings: list[str]
     constant_slots: dict[Any, int]
     forms: Forms
+    patches: tuple[Patch, ...] = ()

@@ -1,12 +1,14 @@
 """Cuts runs into batches, and shares them among threads. No result depends on how."""
 
+import bisect
+import itertools
 import math
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -21,6 +23,7 @@ Progress: TypeAlias = Callable[[int, int], None]
 
 _BATCH_SECONDS = 0.1
 _FIRST_BATCH = 4
+_UNTIMED_BATCH = 32
 _MOST_GROWTH = 8
 _MOST_THREADS = 1024
 
@@ -32,10 +35,24 @@ class Run:
     lineup: tuple[int, ...]
     seed: int
     totals: Totals
+    cuts: list[int] = field(default_factory=list)  # the games, from 0 upwards, with which a new slice begins
+    slices: dict[int, Totals] = field(default_factory=dict)  # by their places in `cuts`
 
     @property
     def played(self) -> int:
         return self.totals.finished + self.totals.unfinished
+
+    def batches(self, first: int, stop: int) -> list[Batch]:
+        """For these games. None of them lies in two slices."""
+        inside = self.cuts[bisect.bisect_right(self.cuts, first) : bisect.bisect_left(self.cuts, stop)]
+        return [Batch(self.lineup, self.seed, a, b - a) for a, b in itertools.pairwise([first, *inside, stop])]
+
+    def add(self, totals: Totals) -> None:
+        """Take over the totals of the next batch."""
+        place = bisect.bisect_right(self.cuts, self.played) - 1
+        self.totals.merge(totals)
+        if self.cuts and self.slices.setdefault(place, totals) is not totals:
+            self.slices[place].merge(totals)
 
 
 def usable_cores() -> int:
@@ -59,33 +76,36 @@ class Runner:
         try:
             for run, target in zip(runs, targets, strict=True):
                 self.open(run, target)
-            schedule = _Schedule(runs, targets, self._threads if self._engine.parallel else 1)
+            schedule = Schedule(runs, targets, self._threads if self._engine.parallel else 1)
             with ctrl_c_remembered() as check_ctrl_c:
 
                 def report() -> None:
                     check_ctrl_c()
                     self._progress(schedule.played(), sum(targets))
 
-                if self._engine.parallel:
-                    self._play_in_threads(schedule, report)
-                else:
-                    # The caller's own thread suits a debugger best.
-                    schedule.work(self._workers[0], report)
+                self.play(schedule, report)
             if schedule.failure is not None:
                 raise schedule.failure
         except RulesError as error:
             raise KibitzError(f"{error.cause}\n{error.hint}".strip()) from None
+
+    def play(self, schedule: "Schedule", report: Callable[[], None]) -> None:
+        if self._engine.parallel:
+            self._play_in_threads(schedule, report)
+        else:
+            # The caller's own thread suits a debugger best.
+            schedule.work(self._workers[0], report, is_timed=not getattr(self._engine, "keeps_order", False))
 
     def open(self, run: Run, target: int) -> None:
         """Play one game at a time until one finishes, so that a game that never ends is soon found out."""
         while run.totals.finished == 0 and run.played < target:
             totals = self._workers[0].play(Batch(run.lineup, run.seed, run.played, 1))
             with ctrl_c_deferred():
-                run.totals.merge(totals)
+                run.add(totals)
             if run.totals.unfinished >= min(target, games_to_give_up(self._setup.max_steps)):
                 raise never_ends(self._setup, Batch(run.lineup, run.seed, 0, run.played))
 
-    def _play_in_threads(self, schedule: "_Schedule", report: Callable[[], None]) -> None:
+    def _play_in_threads(self, schedule: "Schedule", report: Callable[[], None]) -> None:
         count = min(self._threads, math.ceil(schedule.remaining() / _FIRST_BATCH))
         self._workers += [self._engine.worker() for _ in range(count - len(self._workers))]
         ended = [threading.Event() for _ in range(count)]
@@ -117,7 +137,7 @@ class Runner:
             raise
 
 
-class _Schedule:
+class Schedule:
     """Hands out stretches of game numbers. A stretch is played in every run, and merged once all before it are."""
 
     def __init__(self, runs: Sequence[Run], targets: Sequence[int], threads: int) -> None:
@@ -129,7 +149,7 @@ class _Schedule:
         self._end = max(targets)
         self._fault_at = (self._end, 0)  # the game and the run of the earliest fault, which is the one to report
         self._abandoned = False
-        self._waiting: dict[int, tuple[int, list[tuple[Run, Totals]]]] = {}
+        self._waiting: dict[int, tuple[int, list[tuple[int, Totals]]]] = {}
         self._lock = threading.Lock()
 
     def played(self) -> int:
@@ -143,45 +163,58 @@ class _Schedule:
             self._abandoned = True
             self.failure = self.failure or error
 
-    def work(self, worker: Worker, report: Callable[[], None] = lambda: None) -> None:
+    def work(self, worker: Worker, report: Callable[[], None] = lambda: None, is_timed: bool = True) -> None:
+        """An agent that learns must meet its games in one order, so the clock must not cut its batches."""
         size = _FIRST_BATCH
-        while numbers := self._take(size):
+        while numbers := self.take(size, self._threads):
             began = time.perf_counter()
-            self._merge(numbers, self._play(worker, numbers))
+            self.merge(numbers, self._play(worker, numbers))
             speed = len(numbers) / max(time.perf_counter() - began, 1e-9)
-            size = max(1, min(int(speed * _BATCH_SECONDS), size * _MOST_GROWTH))
+            size = max(1, min(int(speed * _BATCH_SECONDS) if is_timed else _UNTIMED_BATCH, size * _MOST_GROWTH))
             report()
 
-    def _take(self, size: int) -> range:
+    def take(self, size: int, threads: int) -> range:
         with self._lock:
             left = 0 if self._abandoned else max(self.remaining(), 0)
             # Near the end, stretches shrink so that the threads finish together.
-            count = min(size, left, max(left // self._threads, size // _MOST_GROWTH, 1))
+            count = min(size, left, max(left // threads, size // _MOST_GROWTH, 1))
             self._next += count
             return range(self._next - count, self._next)
 
-    def _play(self, worker: Worker, numbers: range) -> list[tuple[Run, Totals]]:
-        results = []
+    def needs(self, game: int) -> bool:
+        """Whether that game could still show in the totals, or be the earliest fault."""
+        return game <= self._fault_at[0]
+
+    def batches(self, numbers: range) -> Iterator[tuple[int, Batch]]:
+        """Each with its run's index. Those that lie beyond a fault are left out."""
         for index, run in enumerate(self.runs):
-            game, faulty_run = self._fault_at
-            first = max(numbers.start, self._starts[index])
-            stop = min(numbers.stop, self.targets[index], game + (index < faulty_run))
-            if first >= stop or self._abandoned:
-                continue
+            first, stop = max(numbers.start, self._starts[index]), min(numbers.stop, self.targets[index])
+            for batch in run.batches(first, stop) if first < stop else ():
+                game, faulty_run = self._fault_at
+                count = min(batch.count, game + (index < faulty_run) - batch.first)
+                if count > 0 and not self._abandoned:
+                    yield index, replace(batch, count=count)
+
+    def note(self, fault: GameFault, index: int) -> None:
+        with self._lock:
+            if (fault.game, index) < self._fault_at:
+                self._fault_at, self.failure = (fault.game, index), fault
+
+    def _play(self, worker: Worker, numbers: range) -> list[tuple[int, Totals]]:
+        results = []
+        for index, batch in self.batches(numbers):
             try:
-                results.append((run, worker.play(Batch(run.lineup, run.seed, first, stop - first))))
+                results.append((index, worker.play(batch)))
             except GameFault as fault:
-                with self._lock:
-                    if (fault.game, index) < self._fault_at:
-                        self._fault_at, self.failure = (fault.game, index), fault
+                self.note(fault, index)
         return results
 
-    def _merge(self, numbers: range, results: list[tuple[Run, Totals]]) -> None:
+    def merge(self, numbers: range, results: list[tuple[int, Totals]]) -> None:
         with ctrl_c_deferred(), self._lock:
             if self.failure is not None:
                 return
             self._waiting[numbers.start] = numbers.stop, results
             while self._merged in self._waiting:
                 self._merged, ready = self._waiting.pop(self._merged)
-                for run, totals in ready:
-                    run.totals.merge(totals)
+                for index, totals in ready:
+                    self.runs[index].add(totals)

@@ -20,6 +20,14 @@ class Setup:
     max_steps: int = DEFAULT_MAX_STEPS  # rolls, picks, draws from shuffled piles and choices, outside strategies
     split_by: str | None = None  # the tally whose values sort the finished games into `Totals.groups`
     is_watched: bool = False  # whether `Totals.watched` gets each finished game's decisions
+    impact: bool = False  # whether `Totals.impact` gets what each option did for those who took it
+    opening: tuple[int, ...] = ()  # every game begins with these steps, laid out as `engine.opening` says
+    gives_advice: bool = False  # whether its games only follow those of CPython, as `engine.guests.advice` says
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether games must be played one after another, in this process."""
+        return any(agent.guest is not None and not agent.guest.may_compile for agent in self.agents)
 
 
 @dataclass(frozen=True, slots=True)

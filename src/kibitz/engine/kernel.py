@@ -6,6 +6,7 @@ from typing import Any
 from kibitz.compiler.intrinsics import from_word, load_register, load_word, poll, restart, store_register, store_word
 from kibitz.compiler.library.host import ask as ask_host
 from kibitz.compiler.program import Source
+from kibitz.engine.fittings import fitted_play, fitted_source
 from kibitz.engine.interface import Setup
 from kibitz.engine.kernel_table import (
     DECISIONS,
@@ -15,10 +16,12 @@ from kibitz.engine.kernel_table import (
     TALLIES,
     UNTOUCHED,
     NativeTable,
+    StraightTable,
     clear_tallies,
     tally_slot,
     used_tallies,
 )
+from kibitz.engine.sharing import varying_in
 from kibitz.engine.tallies import group_key
 from kibitz.rules.dialect import add_words, multiply_words, shared, shift_word, word
 from kibitz.rules.knowledge import knowledge
@@ -39,15 +42,16 @@ SERIES_PER_GROUP = 1 << 20
 def source_for(setup: Setup, native: NativeTable, *entries: Any) -> Source:
     memories = tuple(memory for agent in setup.agents for memory in agent.memories)
     overloads: dict[Any, Any] = {table: lambda: native, knowledge: lambda: None}
-    return Source(entries, setup.game, memories, overloads)
+    return fitted_source(setup, native, Source(entries, setup.game, memories, overloads, varying=varying_in(setup)))
 
 
 def batch_source(setup: Setup) -> Source:
-    native = NativeTable(setup)
+    native = StraightTable(setup)
     return source_for(setup, native, batch_entry(setup, native, native.play))
 
 
 def batch_entry(setup: Setup, native: NativeTable, play: Callable[[], tuple[list[float], int]]) -> Callable[[], None]:
+    play = fitted_play(setup, native, play)
     is_split = setup.split_by is not None
 
     def play_batch() -> None:

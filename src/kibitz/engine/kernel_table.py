@@ -1,7 +1,7 @@
 """The table at which native code plays. It is compiled with the rules, and mirrors `python_table`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from kibitz.compiler import machine
@@ -22,7 +22,7 @@ from kibitz.compiler.intrinsics import (
 from kibitz.compiler.library.host import ask as ask_host
 from kibitz.compiler.library.traces import erase_traces
 from kibitz.engine.interface import Setup
-from kibitz.engine.streams import DICE, PLAYERS, SHUFFLES, below, first_state, weighted_index
+from kibitz.engine.streams import DICE, PLAYERS, SHUFFLES, below, below_by, first_state, next_word, weighted_index
 from kibitz.engine.tallies import tally_label
 from kibitz.players.agent import AT_RANDOM
 from kibitz.rules.dialect import shared
@@ -33,6 +33,9 @@ from kibitz.rules.seating import seating_of
     DICE_STATE,
     SHUFFLE_STATE,
     PLAYER_STATE,
+    NEXT_DIE,  # the word that each stream gives next, where that is worked out ahead
+    NEXT_SHUFFLE,
+    NEXT_PICK,
     STEPS_LEFT,
     DECISIONS,
     OPTIONS,
@@ -47,7 +50,9 @@ from kibitz.rules.seating import seating_of
     TALLIES,  # each tally's total in this game
     TOUCHED,  # the other tallies that this game has added to
     FIRST_KERNEL_REGISTER,
-) = range(machine.FIRST_FREE_REGISTER, machine.FIRST_FREE_REGISTER + 17)
+) = range(machine.FIRST_FREE_REGISTER, machine.FIRST_FREE_REGISTER + 20)
+
+_TO_NEXT = NEXT_DIE - DICE_STATE
 
 OUT_OF_STEPS = machine.FIRST_FREE_REASON
 
@@ -62,6 +67,7 @@ class NativeTable:
         self.players = seating.players
         self.lowest_wins = seating.lowest_wins
         self.answers = tuple(agent.answer for agent in setup.agents)
+        self.on_random_pick: Callable[[], None] | None = None
 
     def start(self) -> None:
         seed, number = load_register(SEED), load_register(GAME)
@@ -95,6 +101,8 @@ class NativeTable:
 
     def answer(self, seat: int, options: Sequence[Any], ask: str | None, about: Any, lean: list[float] | None) -> int:
         index = self.consult(seat, options, ask, about)
+        if self.on_random_pick is not None and index == AT_RANDOM:
+            self.on_random_pick()
         return self.at_random(len(options), lean) if index == AT_RANDOM else index
 
     def at_random(self, options: int, lean: list[float] | None) -> int:
@@ -136,6 +144,34 @@ class NativeTable:
             _add_to_tally(constant_slot(name), amount)
         else:
             _add_to_named_tally(ask_host(tally_label, int, (name, at, seat)), amount)
+
+
+class StraightTable(NativeTable):
+    """For games that never stop. Each stream's next word is ready before it is wanted.
+
+    Chance decides most branches, and the processor learns of a wrong guess that much sooner.
+    """
+
+    def start(self) -> None:
+        super().start()
+        _look_ahead(DICE_STATE)
+        _look_ahead(SHUFFLE_STATE)
+        _look_ahead(PLAYER_STATE)
+
+    def uniform(self, stream: int, bound: int) -> int:
+        index, state = below_by(load_register(stream + _TO_NEXT), load_register(stream), +bound)
+        store_register(stream, state)
+        _look_ahead(stream)
+        return index
+
+    def by_weight(self, stream: int, weights: list[float]) -> int:
+        index = super().by_weight(stream, weights)
+        _look_ahead(stream)
+        return index
+
+
+def _look_ahead(stream: int) -> None:
+    store_register(stream + _TO_NEXT, next_word(load_register(stream))[0])
 
 
 def take_step() -> None:

@@ -74,6 +74,7 @@ class NativeWorker:
                 self._replay(Batch(batch.lineup, batch.seed, number, 1), totals)
                 number += 1
         self._drain(totals)
+        host.fittings.drain(totals)
         return totals
 
     def _replay(self, game: Batch, totals: Totals) -> None:

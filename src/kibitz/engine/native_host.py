@@ -9,6 +9,7 @@ from typing import Any
 from kibitz.compiler import machine
 from kibitz.compiler.block import Block, Buffer, Executable
 from kibitz.engine import kernel_table
+from kibitz.engine.fittings import Fittings
 from kibitz.engine.interface import Setup
 from kibitz.engine.tallies import MOST_TALLIES, tally_label
 from kibitz.rules.watchdog import loop_seconds
@@ -22,7 +23,8 @@ class NativeHost:
     ) -> None:
         self.labels = list(executable.program.constant_slots)
         self._slots: dict[str, int] = dict(executable.program.constant_slots)
-        self.block = Block(executable, {tally_label: self._slot_of, **(services or {})})
+        self.fittings = Fittings(setup)
+        self.block = Block(executable, {tally_label: self._slot_of, **self.fittings.services, **(services or {})})
         capacity = MOST_TALLIES + len(self.labels)
         self.tallies, self._touched = Buffer(8 * capacity), Buffer(8 * capacity)
         self._lineup = Buffer(8 * setup.game.players)
@@ -34,12 +36,14 @@ class NativeHost:
         registers[kernel_table.CONSTANT_TALLIES] = len(self.labels)
         registers[kernel_table.LINEUP] = self._lineup.address
         registers[kernel_table.TALLIES], registers[kernel_table.TOUCHED] = self.tallies.address, self._touched.address
+        self.fittings.attach(self)
         threading.Thread(target=_watch, args=(weakref.ref(self), loop_seconds() / 2), daemon=True).start()
 
     def seat(self, lineup: tuple[int, ...], seed: int) -> None:
         for seat, agent in enumerate(lineup):
             self._lineup.words[seat] = agent
         self.block.registers[kernel_table.SEED] = seed - (seed >> 63 << 64)
+        self.fittings.seat(lineup)
 
     def run(self, entry: str) -> int | None:
         """Like `Block.run`. Code that makes no progress for some time is stopped as `INTERRUPTED`."""

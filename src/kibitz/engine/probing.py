@@ -3,9 +3,11 @@
 import io
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
+from dataclasses import replace
 
 from kibitz.engine.interface import Batch, GameFault, Setup
 from kibitz.engine.python import PythonEngine
+from kibitz.players.agent import Agent
 from kibitz.players.questions import Doubt
 
 _MOST_GAMES = 200
@@ -15,7 +17,9 @@ _MOST_DECISIONS = 20_000
 def questions_never_asked(setup: Setup, lineup: tuple[int, ...], seed: int, doubts: Sequence[Doubt]) -> list[Doubt]:
     if not doubts:
         return []
-    worker = PythonEngine(setup).worker()
+    # A guest may learn from every game that it is shown.
+    agents = tuple(Agent(agent.name, None) if agent.guest else agent for agent in setup.agents)
+    worker = PythonEngine(replace(setup, agents=agents)).worker()
     decisions = 0
     with redirect_stdout(io.StringIO()), suppress(GameFault):
         for number in range(_MOST_GAMES):

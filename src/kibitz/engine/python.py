@@ -5,9 +5,11 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from functools import partial
 
 from kibitz.engine.blame import trace_call
 from kibitz.engine.interface import Batch, GameFault, Setup
+from kibitz.engine.opening import Opening
 from kibitz.engine.python_table import GameChanged, OutOfSteps, PythonTable, StrategyFailed
 from kibitz.engine.tallies import GroupKey, group_key
 from kibitz.engine.totals import Totals
@@ -17,7 +19,7 @@ from kibitz.rules.game import Ending, judge
 from kibitz.rules.places import Place, place_of
 from kibitz.rules.seating import seating_of
 from kibitz.rules.snapshot import StartingPosition
-from kibitz.rules.table import seated
+from kibitz.rules.table import Table, seated
 from kibitz.rules.watchdog import Runaway, Watchdog
 
 # Games are played on the user's own objects. Whoever holds this finds them in their starting position.
@@ -39,7 +41,16 @@ class PythonEngine:
         # A loop that runs on takes seconds to find. Threads that wait to replay later games need not each find one.
         self.runaways: dict[tuple[tuple[int, ...], int], GameFault] = {}
 
+    @property
+    def keeps_order(self) -> bool:
+        """Whether batches must not be cut by the clock, lest a guest that learns meet its games in another order."""
+        return any(agent.guest for agent in self.setup.agents)
+
     def worker(self) -> "PythonWorker":
+        if self.keeps_order:
+            from kibitz.engine.guests.hosting import HostingWorker
+
+            return HostingWorker(self)
         if needs_a_mind(self.setup):
             from kibitz.engine.python_search import PythonSearchWorker
 
@@ -78,6 +89,15 @@ class PythonWorker:
         self._table = table or PythonTable(
             engine.setup.game, engine.seating.players, engine.setup.max_steps, engine.start.constants
         )
+        self._recorder = None
+        if engine.setup.impact:
+            from kibitz.engine.impact.in_python import PythonRecorder
+
+            self._recorder = PythonRecorder(engine.setup, self._table)
+        self._front: Table = self._recorder or self._table
+        self._opening = None
+        if engine.setup.opening:
+            self._front = self._opening = Opening(self._front, needs_a_mind(engine.setup), engine.setup.opening)
         self.patience = 1.0  # the share of the usual time that a loop may run on
         self._interrupted = False
         self._playing = False  # whether play() has yet to return
@@ -102,18 +122,22 @@ class PythonWorker:
             earlier = self._engine.runaways.get((batch.lineup, batch.seed))
             if earlier is not None and earlier.game < batch.first:
                 raise earlier
+            if self._recorder is not None:
+                self._recorder.seat(batch.lineup)
             while numbers and not self._interrupted:
                 for key, ledger in self._play_watched(batch, numbers[:_MOST_UNSAVED], totals).items():
                     ledger.save(totals)
                     if self._setup.split_by is not None:
                         ledger.save(totals.group(key))
                 numbers = numbers[_MOST_UNSAVED:]
+        if self._recorder is not None:
+            totals.impact = self._recorder.drain()
         return totals
 
     @contextmanager
     def _seated(self) -> Iterator[None]:
         with PLAYING, room_to_recurse():
-            outer, seated.table = seated.table, self._table
+            outer, seated.table = seated.table, self._front
             try:
                 yield
             finally:
@@ -138,20 +162,33 @@ class PythonWorker:
         for number in numbers:
             if self._interrupted:
                 break
+            if self._recorder is not None:
+                self._recorder.begin_game()
             ending = self._play_game(batch, number)
             if table.skipped_checks and not table.out_of_steps:
                 with redirect_stdout(io.StringIO()):
                     ending = self._play_game(batch, number, thorough=True)
             if not table.out_of_steps:
                 key = () if split_by is None else group_key(table.tallies, split_by)
-                ledgers[key].record(*judge(ending, seating.players, seating.lowest_wins), table)
+                judged = judge(ending, seating.players, seating.lowest_wins)
+                ledgers[key].record(*judged, table)
+                if self._recorder is not None:
+                    self._recorder.end_game(judged, batch.seed, partial(self._play_trial, batch, number))
             elif not self._interrupted:
                 totals.note_unfinished(number)
         return ledgers
 
+    def _play_trial(self, batch: Batch, number: int) -> tuple[list[float], int] | None:
+        ending, seating = self._play_game(batch, number), self._engine.seating
+        return None if self._table.out_of_steps else judge(ending, seating.players, seating.lowest_wins)
+
     def _play_game(self, batch: Batch, number: int, *, thorough: bool = False) -> Ending:
         table = self._table
         table.start([self._setup.agents[index] for index in batch.lineup], batch.seed, number, thorough=thorough)
+        if self._recorder is not None:
+            self._recorder.begin_pass()
+        if self._opening is not None:
+            self._opening.mark.rewind()
         self._playing = True
         self._engine.start.start_game()
         ending: Ending = False
@@ -179,6 +216,8 @@ class PythonWorker:
         table = self._table
         number, seat, decision = table.number, table.thinking, table.decisions
         when = table.occasion(batch.seed)
+        if self._recorder is not None and self._recorder.is_in_trial:
+            when += ", when --impact played it again with one pick changed"
 
         def replay() -> None:
             self._play_game(batch, number, thorough=True)

@@ -11,7 +11,7 @@ from kibitz.engine.python import PythonEngine, PythonWorker
 from kibitz.engine.python_table import OutOfSteps, PythonTable
 from kibitz.engine.streams import below, next_word, scramble, search_state
 from kibitz.engine.totals import Totals
-from kibitz.engine.watching import set_mind, watched_game
+from kibitz.engine.watching import needs_a_mind, set_mind, watched_game
 from kibitz.players import search, thinking
 from kibitz.players.agent import AT_RANDOM
 from kibitz.players.search import get, put
@@ -58,10 +58,16 @@ class SearchingTable(PythonTable):
             note_chance(value_key(cards[start + index], index))
         return index
 
+    def plan_at_once(self, seat: int) -> int | None:
+        """The seat's next plan, if it can be had without stopping the game."""
+        return None
+
     def foresee(self, seat: int, options: int) -> None:
         if self.thinking is not None or thinking.is_imagining() or not thinking.has_to_think(seat, options):
             return
         self._searches_met += 1
+        if self._searches_met > len(self.plans) and (plan := self.plan_at_once(seat)) is not None:
+            self.plans.append(plan)
         if self._searches_met <= len(self.plans):
             if not thinking.adopt(seat, self.plans[self._searches_met - 1], self.max_steps):
                 self.steps = self.max_steps
@@ -106,9 +112,11 @@ class SearchingTable(PythonTable):
 
 
 class PythonSearchWorker(PythonWorker):
+    table_class = SearchingTable
+
     def __init__(self, engine: PythonEngine) -> None:
         setup, self._seating = engine.setup, engine.seating
-        self._searching = SearchingTable(setup.game, self._seating.players, setup.max_steps, engine.start.constants)
+        self._searching = self.table_class(setup.game, self._seating.players, setup.max_steps, engine.start.constants)
         self._mind: Any = defaultdict(int)
         super().__init__(engine, self._searching)
         self.players, self.lowest_wins = self._seating.players, self._seating.lowest_wins
@@ -120,7 +128,8 @@ class PythonSearchWorker(PythonWorker):
         seated.mind, self._watched = self._mind, {}
         self._mind.update(dict.fromkeys(search.COUNTS, 0))
         try:
-            set_mind(self._setup, self._seating, batch.lineup, put, search.put_real)
+            if needs_a_mind(self._setup):
+                set_mind(self._setup, self._seating, batch.lineup, put, search.put_real)
             totals = super().play(batch)
         finally:
             seated.mind, seated.log, seated.knowledge = outer

@@ -1,7 +1,7 @@
 """The table at which CPython plays. The native kernel draws from the same streams in the same order."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from kibitz.engine.streams import DICE, PLAYERS, SHUFFLES, below, first_state, weighted_index
@@ -39,6 +39,7 @@ class PythonTable:
         self.max_steps = max_steps
         self.labels: set[str] = set()
         self.questions: set[str | None] = set()
+        self.on_random_pick: Callable[[], None] | None = None
         self._constants = constants
         self.start((), 0, 0)
 
@@ -97,10 +98,15 @@ class PythonTable:
             index = self._consult(seat, options, ask, about)
             if index != AT_RANDOM:
                 return index
+        if self.on_random_pick is not None:
+            self.on_random_pick()
         return self.at_random(len(options), lean)
 
     def foresee(self, seat: int, options: int) -> None:
         """Only a search player needs to."""
+
+    def overrule(self, index: int) -> None:
+        """The rules are given this pick in place of the latest one."""
 
     def count_decision(self, options: Sequence[Any], ask: str | None) -> None:
         self._step()

@@ -21,6 +21,11 @@ def check_engine_name(name: object) -> None:
 def start_engine(setup: Setup, name: str | None = None) -> Engine:
     """With no name, the native engine if the rules compile, and otherwise the Python engine after a warning."""
     check_engine_name(name)
+    if any(agent.guest is not None for agent in setup.agents):
+        from kibitz.engine.guests.choosing import engine_for_guests
+
+        if (engine := engine_for_guests(setup, name)) is not None:
+            return engine
     if solved := [agent.name for agent in setup.agents if agent.aim]:
         if name == "python":
             raise KibitzError(f"the agent {solved[0]} needs the native engine")
@@ -39,12 +44,18 @@ def start_engine(setup: Setup, name: str | None = None) -> Engine:
             return SearchingEngine(setup)
         return NativeEngine(setup)
     except OutsideSubset as refusal:
-        lines = "\n".join(map(_described, refusal.findings))
+        fall_back(refusal, name)
+    return PythonEngine(setup)
+
+
+def fall_back(refusal: OutsideSubset, name: str | None) -> None:
+    """Warn that the Python engine takes over. If the native one was asked for by name, that is an error."""
+    lines = "\n".join(map(_described, refusal.findings))
     if name == "native":
-        raise KibitzError(f"these rules cannot run natively:\n{lines}\nThe python engine can run them as they are.")
+        advice = "The python engine can run them as they are."
+        raise KibitzError(f"these rules cannot run natively:\n{lines}\n{advice}") from None
     message = f"these rules run on the much slower Python engine, because this does not compile:\n{lines}"
     warnings.warn(message, KibitzWarning, stacklevel=1)
-    return PythonEngine(setup)
 
 
 @contextmanager

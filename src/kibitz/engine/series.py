@@ -61,6 +61,10 @@ class Series:
         total, squares = (self._sum, self._squares) if self.bin_width else _exact_sums(self._counts)
         return Fraction(total, 1 << _SCALE), Fraction(squares, 1 << 2 * _SCALE)
 
+    def mean_over(self, games: int) -> float:
+        """As if a 0 stood for each of `games` that has no value here."""
+        return (self._sum if self.bin_width else _exact_sums(self._counts)[0]) / (games << _SCALE)
+
     def histogram(self) -> list[tuple[float, int]]:
         """Each value, or each bin's lower edge, with its count, in ascending order."""
         return sorted((key * (self.bin_width or 1.0), count) for key, count in self._counts.items())

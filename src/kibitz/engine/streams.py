@@ -54,10 +54,17 @@ def next_word(state: int) -> tuple[int, int]:
 @shared
 def below(state: int, bound: int) -> tuple[int, int]:
     """A number under `bound`, with no bias (Lemire's method), and the next state."""
+    return below_by(scramble(add_words(state, word(_GAMMA))), state, bound)
+
+
+@shared
+def below_by(bits: int, state: int, bound: int) -> tuple[int, int]:
+    """Like `below`, for a caller that has the stream's next word already."""
     state = add_words(state, word(_GAMMA))
-    if word_below(multiply_words(scramble(state), bound), bound):
+    if word_below(multiply_words(bits, bound), bound):
         state = _first_unbiased(state, bound)
-    return multiply_high(scramble(state), bound), state
+        bits = scramble(state)
+    return multiply_high(bits, bound), state
 
 
 @rare

@@ -10,6 +10,7 @@ from kibitz.rules.errors import RulesError
 from kibitz.rules.game import ALL_LOSE, ALL_WIN
 
 if TYPE_CHECKING:
+    from kibitz.engine.impact.sums import ImpactSums
     from kibitz.engine.watching import Watched
 
 __all__ = ["Series", "Totals"]
@@ -26,6 +27,7 @@ class Totals:
         self.rollouts = self.discarded = 0  # by search players; those that broke or never ended are discarded
         self.rollout_steps = 0  # in the others
         self.watched: list[Watched] = []
+        self.impact: ImpactSums | None = None
         self.cooperative = 0  # games that ended with a bool
         self.tied = 0  # games with no single winning seat or team
         self.shared_by_all = 0  # games with scores, in which every seat was a winner
@@ -95,6 +97,8 @@ class Totals:
         self.tied += other.tied
         self.shared_by_all += other.shared_by_all
         self._won_together += other._won_together
+        if other.impact is not None:
+            self.impact = other.impact.added_to(self.impact)
         if other.first_unfinished is not None:
             self._note_first(other.first_unfinished)
         for share, games in other._wins.items():

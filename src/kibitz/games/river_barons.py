@@ -1,74 +1,45 @@
-"""River Barons: build a deck that buys the best land on the river. Ten trades are for hire."""
+"""River Barons: build a deck that buys the best land on the river. Ten trades are for hire.
 
-from collections.abc import Callable, Iterator
+The cards are in decks/river_barons.csv. To try others, edit a copy of it, and pass `--set deck=FILE`.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
-from kibitz import NOBODY, Game, Pile, Result, choose, choose_some, strategy, tally
+from kibitz import NOBODY, Game, Pile, Result, RulesError, choose, choose_some, read_cards, strategy, tally
 
 
 @dataclass(frozen=True)
 class Card:
     name: str
+    kind: Literal["money", "land", "trade", "bog"]
     cost: int
     coins: int = 0
     points: int = 0
+    cards: int = 0
+    actions: int = 0
+    buys: int = 0
+    effect: Literal["sift", "ward", "build", "plunder", "barter", "echo", "curse"] | None = None
 
     def __str__(self) -> str:
         return self.name
 
 
-PENNY, FLORIN, DUCAT = Card("Penny", 0, coins=1), Card("Florin", 3, coins=2), Card("Ducat", 6, coins=3)
-CROFT, MANOR, BARONY = Card("Croft", 2, points=1), Card("Manor", 5, points=3), Card("Barony", 8, points=6)
-EFFECTS: dict[Card, Callable[..., None]] = {}
-
-
-def trade(cost: int) -> Callable[[Callable[..., None]], Card]:
-    """Make an action card out of its effect."""
-
-    def register(effect: Callable[..., None]) -> Card:
-        card = Card(effect.__name__.title(), cost)
-        EFFECTS[card] = effect
-        return card
-
-    return register
-
-
-@trade(cost=2)
-def sieve(game: "RiverBarons", me: "Baron") -> None:
-    me.actions += 1
+def sift(game: "RiverBarons", me: "Baron") -> None:
     unwanted = choose_some(me.seat, list(me.hand), ask="sift")
     for card in unwanted:
         me.hand.move(card, me.discard)
     me.draw(len(unwanted))
 
 
-@trade(cost=2)
-def levee(game: "RiverBarons", me: "Baron") -> None:
-    """Also wards off attacks while it is in the hand."""
-    me.draw(2)
-
-
-@trade(cost=3)
-def landing(game: "RiverBarons", me: "Baron") -> None:
-    me.draw(1)
-    me.actions += 2
-
-
-@trade(cost=3)
-def boatyard(game: "RiverBarons", me: "Baron") -> None:
+def build(game: "RiverBarons", me: "Baron") -> None:
     game.gain(me, game.on_sale(4), me.discard)
 
 
-@trade(cost=4)
-def bargeman(game: "RiverBarons", me: "Baron") -> None:
-    me.draw(3)
-
-
-@trade(cost=4)
-def pirates(game: "RiverBarons", me: "Baron") -> None:
-    me.coins += 2
+def plunder(game: "RiverBarons", me: "Baron") -> None:
     for victim in game.victims(me):
         excess = len(victim.hand) - 3
         if excess > 0:
@@ -76,7 +47,6 @@ def pirates(game: "RiverBarons", me: "Baron") -> None:
                 victim.hand.move(card, victim.discard)
 
 
-@trade(cost=4)
 def barter(game: "RiverBarons", me: "Baron") -> None:
     if me.hand:
         card = choose(me.seat, set(me.hand), ask="scrap")
@@ -84,38 +54,29 @@ def barter(game: "RiverBarons", me: "Baron") -> None:
         game.gain(me, game.on_sale(card.cost + 2), me.discard)
 
 
-@trade(cost=4)
 def echo(game: "RiverBarons", me: "Baron") -> None:
     if (card := me.lay_action()) is not None:
         tally("echoed", at=card.name)
         for _ in range(2):
-            EFFECTS[card](game, me)
+            game.resolve(card, me)
 
 
-@trade(cost=5)
-def fair(game: "RiverBarons", me: "Baron") -> None:
-    me.draw(1)
-    me.actions += 1
-    me.buys += 1
-    me.coins += 1
-
-
-@trade(cost=5)
-def hag(game: "RiverBarons", me: "Baron") -> None:
-    me.draw(2)
+def curse(game: "RiverBarons", me: "Baron") -> None:
+    bogs = game.supply[game.named["Bog"]]
     for victim in game.victims(me):
-        if game.supply[BOG]:
-            game.supply[BOG].draw(victim.discard)
+        if bogs:
+            bogs.draw(victim.discard)
             tally("bogs dealt", seat=victim.seat)
 
 
-BOG = Card("Bog", 0, points=-1)
+# A ward does its work from the hand, when another baron attacks.
+EFFECTS = {effect.__name__: effect for effect in (sift, build, plunder, barter, echo, curse)}
 
 
 class Baron:
-    def __init__(self, seat: int) -> None:
+    def __init__(self, seat: int, cards: list[Card]) -> None:
         self.seat = seat
-        self.deck = Pile([PENNY] * 7 + [CROFT] * 3, seen_by=NOBODY)
+        self.deck = Pile(cards, seen_by=NOBODY)
         self.hand = Pile(seen_by=seat, ordered=False)
         self.table = Pile()
         self.discard = Pile()
@@ -129,7 +90,7 @@ class Baron:
         self.deck.deal(self.hand, min(wanted, len(self.deck) + len(self.discard)), refill=self.discard)
 
     def lay_action(self) -> Card | None:
-        playable = sorted({card for card in self.hand if card in EFFECTS}, key=str)
+        playable = sorted({card for card in self.hand if card.kind == "trade"}, key=str)
         card = choose(self.seat, [*playable, None], ask="action") if playable else None
         if card is not None:
             self.hand.move(card, self.table)
@@ -138,15 +99,22 @@ class Baron:
 
 
 class RiverBarons(Game):
-    def __init__(self, players: int = 2, max_rounds: int = 100) -> None:
+    def __init__(self, players: int = 2, max_rounds: int = 100, deck: str = "decks/river_barons.csv") -> None:
         super().__init__(players)
         self.max_rounds = max_rounds
-        land = 8 if players == 2 else 12
-        stock = {PENNY: 60 - 7 * players, FLORIN: 40, DUCAT: 30, BOG: 10 * (players - 1)}
-        stock |= dict.fromkeys((CROFT, MANOR, BARONY), land) | dict.fromkeys(EFFECTS, 10)
+        stock = Counter(read_cards(deck, count="Qty", into=Card))
+        self.named = {card.name: card for card in stock}
+        if missing := [name for name in ("Penny", "Croft", "Barony", "Bog") if name not in self.named]:
+            raise RulesError(f"{deck} has no {missing[0]}, which the rules need")
+        stock[self.named["Penny"]] -= 7 * players
+        stock[self.named["Bog"]] *= players - 1
+        for card in stock:
+            if card.kind == "land" and players == 2:
+                stock[card] -= stock[card] // 3
         self.supply = {card: Pile([card] * copies) for card, copies in stock.items()}
+        self.baronies = self.supply[self.named["Barony"]]
         self.scrap = Pile()
-        self.barons = [Baron(seat) for seat in range(players)]
+        self.barons = [Baron(seat, [self.named["Penny"]] * 7 + [self.named["Croft"]] * 3) for seat in range(players)]
 
     def play(self) -> Result:
         for baron in self.barons:
@@ -161,7 +129,7 @@ class RiverBarons(Game):
         return Result(scores, tiebreak=[-baron.turns for baron in self.barons])
 
     def ending(self, turn: int) -> str | None:
-        if not self.supply[BARONY]:
+        if not self.baronies:
             return "baronies"
         if sum(not pile for pile in self.supply.values()) >= 3:
             return "three piles"
@@ -173,8 +141,8 @@ class RiverBarons(Game):
         me.actions, me.buys, me.coins = 1, 1, 0
         while me.actions and (card := me.lay_action()):
             me.actions -= 1
-            EFFECTS[card](self, me)
-        for card in [card for card in me.hand if card.coins]:
+            self.resolve(card, me)
+        for card in [card for card in me.hand if card.kind == "money"]:
             me.hand.move(card, me.table)
             me.coins += card.coins
         while me.buys and (card := choose(me.seat, [*self.on_sale(me.coins), None], ask="buy", about=me.coins)):
@@ -186,6 +154,14 @@ class RiverBarons(Game):
         me.hand.move_all(me.discard)
         me.draw(5)
 
+    def resolve(self, card: Card, me: Baron) -> None:
+        me.draw(card.cards)
+        me.actions += card.actions
+        me.buys += card.buys
+        me.coins += card.coins
+        if card.effect in EFFECTS:
+            EFFECTS[card.effect](self, me)
+
     def on_sale(self, budget: int) -> list[Card]:
         return [card for card, pile in self.supply.items() if pile and card.cost <= budget]
 
@@ -196,7 +172,8 @@ class RiverBarons(Game):
     def victims(self, attacker: Baron) -> Iterator[Baron]:
         for step in range(1, self.players):
             other = self.barons[(attacker.seat + step) % self.players]
-            if levee in other.hand and choose(other.seat, [True, False], ask="ward off"):
+            can_ward = any(card.effect == "ward" for card in other.hand)
+            if can_ward and choose(other.seat, [True, False], ask="ward off"):
                 tally("attacks warded off")
             else:
                 yield other
@@ -205,9 +182,9 @@ class RiverBarons(Game):
 @strategy(ask="buy")
 def banker(game: RiverBarons, seat: int, options: list[Card | None]) -> Card | None:
     """Buy money, and land as the baronies run out."""
-    left = len(game.supply[BARONY])
-    wishes = [BARONY, *[MANOR] * (left <= 4), DUCAT, *[CROFT] * (left <= 2), FLORIN, None]
-    return next(card for card in wishes if card in options)
+    left = len(game.baronies)
+    wishes = ["Barony", *["Manor"] * (left <= 4), "Ducat", *["Croft"] * (left <= 2), "Florin"]
+    return next((card for name in wishes for card in options if card and card.name == name), None)
 
 
 @strategy
@@ -215,12 +192,13 @@ def raider(
     game: RiverBarons, seat: int, options: list[Any], *, ask: str, about: Any, hags: int = 2
 ) -> Card | bool | None:
     """The banker, with a few hags."""
+    hag, barony = game.named.get("Hag"), game.named["Barony"]
     match ask:
-        case "buy" if hag in options and BARONY not in options and game.barons[seat].cards.count(hag) < hags:
+        case "buy" if hag and hag in options and barony not in options and game.barons[seat].cards.count(hag) < hags:
             return hag
         case "buy":
             return banker(game, seat, options)
         case "sift" | "surrender":
-            return not about.coins and about not in EFFECTS
+            return about.kind not in ("money", "trade")
         case _:
             return options[0]

@@ -23,6 +23,15 @@ class Search:
 
 
 @dataclass(frozen=True, slots=True)
+class Guest:
+    """A user's own callable, which is no strategy, and so may keep state and use any library."""
+
+    may_compile: bool  # whether it is worth offering to the compiler, which refuses one that does either
+    is_function: bool = False  # a plain one, which is checked as a strategy is, even if that means asking it again
+    by_view: Callable[[Any, bool], int] | None = None  # (view, whether it is the seat's first) -> an option's index
+
+
+@dataclass(frozen=True, slots=True)
 class Agent:
     name: str
     answer: Answer | None  # None plays at random
@@ -30,3 +39,4 @@ class Agent:
     place: Place | None = None  # where the user defined it, for messages
     aim: int = 0  # BEST or WORST if the solver chooses for it; an `answer` is then only held up against the solver's
     search: Search | None = None
+    guest: Guest | None = None

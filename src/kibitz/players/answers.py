@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from kibitz.players.agent import AT_RANDOM, Answer
-from kibitz.rules.dialect import private_list
+from kibitz.rules.dialect import index_of, private_list
 from kibitz.rules.errors import RulesError
 from kibitz.rules.game import Game
 from kibitz.rules.wording import brief
@@ -48,9 +48,8 @@ def answer_by(call: Call, name: str, mutable: tuple[type, ...]) -> Answer:
             for index, option in enumerate(options):
                 if option is chosen:
                     return index
-        for index, option in enumerate(options):
-            if option == chosen:
-                return index
+        if (index := index_of(options, chosen)) >= 0:
+            return index
         raise RulesError(
             f"the strategy {name} returned {brief(chosen)}, which is not one of its options",
             f"Return one of the options itself. They were {brief(options)}.",

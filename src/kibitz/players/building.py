@@ -2,16 +2,17 @@
 
 import dis
 import inspect
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
-from kibitz.players.agent import Agent, Answer
+from kibitz.players.agent import Agent, Answer, Guest
 from kibitz.players.answers import answer_by, answer_only, function_call, method_call
 from kibitz.players.catalogue import AgentSource, read_agent, strategy_parameters
+from kibitz.players.guests import guest_place, is_guest, takes_a_view, viewing_agent
 from kibitz.players.questions import Doubt, Questions, questions_in
 from kibitz.rules.changes import find_change
 from kibitz.rules.errors import KibitzError
@@ -33,6 +34,7 @@ class AgentBuilder:
         self._rules = rules
         self._game = game
         self.in_doubt: list[Doubt] = []
+        self._guests: Counter[str] = Counter()
 
     @cached_property
     def _survey(self) -> Survey:
@@ -53,6 +55,8 @@ class AgentBuilder:
         if strategy is None:
             return Agent(request.name, None, aim=request.aim, search=request.search)
         name = getattr(strategy, "__name__", request.name)
+        if is_guest(strategy):
+            return self._guest(request.name, strategy, request.settings)
         if not isinstance(strategy, type):
             _check_signature(strategy, name, 3)
         settings = bind(strategy_parameters(strategy), request.settings, f"the strategy {name}", strategy)
@@ -70,6 +74,28 @@ class AgentBuilder:
         if only is not None:
             answer = answer_only((only,), answer, None)
         return Agent(request.name, answer, memories, place_of(strategy))
+
+    def _guest(self, name: str, player: Callable[..., Any], given: dict[str, Any]) -> Agent:
+        by_view = takes_a_view(player)
+        if by_view and isinstance(own_name := getattr(player, "name", None), str):
+            name = own_name
+        self._guests[name] += 1
+        name += f" #{self._guests[name]}" * (self._guests[name] > 1)
+        if by_view:
+            return viewing_agent(name, player, given)
+        title = getattr(player, "__name__", name)
+        _check_signature(player, title, 3, "(game, seat, options), (view, options) or (view)")
+        settings = bind(strategy_parameters(player), given, f"the strategy {title}", player)
+        try:
+            self._rules.admit(player, settings)
+            may_compile = True
+        except KibitzError:
+            # It has a source of chance of its own.
+            may_compile = False
+        answer = answer_by(function_call(player, settings, *_wants(player, 3)), title, self._mutable)
+        return Agent(
+            name, answer, place=guest_place(player), guest=Guest(may_compile, isinstance(player, FunctionType))
+        )
 
     def _check_asked(self, name: str, question: str, spellings: tuple[str, ...], definition: Any) -> None:
         place = place_of(definition)
@@ -105,6 +131,9 @@ class AgentBuilder:
                 bound = getattr(cls, name)
                 _check_signature(bound, title, 3)
                 return answer_by(function_call(bound, {}, *_wants(bound, 3)), title, self._mutable)
+            if name == "__call__" and not _takes(method, 4) and takes_a_view(MethodType(method, cls)):
+                cause = f"{cls.__name__} is a class, and an agent that takes a view must be an object"
+                raise KibitzError(located(place_of(method), cause, f"Pass {cls.__name__}(), with the brackets."))
             _check_signature(method, title, 4)
             return answer_by(method_call(method, memories, *_wants(method, 4)), title, self._mutable)
 
@@ -163,9 +192,9 @@ def _takes(function: Callable[..., Any], positional: int) -> bool:
     return True
 
 
-def _check_signature(function: Callable[..., Any], name: str, positional: int) -> None:
+def _check_signature(function: Callable[..., Any], name: str, positional: int, wanted: str = "") -> None:
     if not _takes(function, positional):
-        wanted = "(self, game, seat, options)" if positional == 4 else "(game, seat, options)"
+        wanted = wanted or ("(self, game, seat, options)" if positional == 4 else "(game, seat, options)")
         raise KibitzError(located(place_of(function), f"the strategy {name} must take {wanted}"))
 
 

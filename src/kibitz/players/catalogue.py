@@ -51,7 +51,11 @@ def _is_for_another_game(strategy: Callable[..., Any], rules: Rules) -> bool:
         return False
     first = next(iter(parameters_of(strategy).values()), None)
     kind = first and first.kind
-    return isinstance(kind, type) and issubclass(kind, Game) and not issubclass(rules.game_class, kind)
+    if not (isinstance(kind, type) and issubclass(kind, Game)):
+        return False
+    # By name, since running a notebook's cell again makes a new class.
+    names = [(cls.__module__, cls.__qualname__) for cls in rules.game_class.__mro__]
+    return (kind.__module__, kind.__qualname__) not in names
 
 
 def strategy_parameters(strategy: Callable[..., Any]) -> dict[str, Parameter]:

@@ -1,5 +1,6 @@
 """Takes a `.rcy` file through every stage, and loads the result as rules."""
 
+import functools
 import re
 import warnings
 from contextlib import ExitStack
@@ -49,21 +50,28 @@ def _convert(path: Path) -> tuple[str, Translation]:
             return located(_place(path, text, remark.at), remark.cause, remark.hint)
 
     try:
-        reading = read(text)
-        program = check(reading)
-        translation = translate(program, reading.comments, path.stem)
+        translation, remarks = _translated(text, path.stem)
     except Refusal as refusal:
         raise KibitzError(message(refusal.remark)) from None
-    remarks = {*slips(program), *accidents(program, reading.game)}
-    if reading.spare_text:
-        hint = f"The game ends on line {reading.game.at.last_line}."
-        remarks.add(Remark(reading.spare_text, "this comes after the game's last bracket, and is ignored", hint))
-    for remark in sorted(remarks)[:_MOST_WARNINGS]:
+    for remark in remarks[:_MOST_WARNINGS]:
         warnings.warn(message(remark), KibitzWarning, stacklevel=1)
     if len(remarks) > _MOST_WARNINGS:
         more = f"{short_path(str(path))} has {len(remarks) - _MOST_WARNINGS:,} more lines to warn of"
         warnings.warn(more, KibitzWarning, stacklevel=1)
     return text, translation
+
+
+@functools.lru_cache(maxsize=2)
+def _translated(text: str, title: str) -> tuple[Translation, list[Remark]]:
+    """Kept, since a sweep opens its rules again for each row."""
+    reading = read(text)
+    program = check(reading)
+    translation = translate(program, reading.comments, title)
+    remarks = {*slips(program), *accidents(program, reading.game)}
+    if reading.spare_text:
+        hint = f"The game ends on line {reading.game.at.last_line}."
+        remarks.add(Remark(reading.spare_text, "this comes after the game's last bracket, and is ignored", hint))
+    return translation, sorted(remarks)
 
 
 def _place(path: Path, text: str, at: Span) -> Place:

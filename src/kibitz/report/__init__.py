@@ -1,1 +1,20 @@
-"""Results as tables and JSON. Computes nothing."""
+"""Results as tables, charts and the page. Computes nothing. Call `kibitz.report(game)` for the page."""
+
+import sys
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kibitz.analysis.reporting.results import Report
+
+
+class _CallablePackage(ModuleType):
+    """`kibitz.report` is both this package and the function behind the command of that name."""
+
+    def __call__(self, *games_to_report: Any, **options: Any) -> "Report":
+        from kibitz.report.page.publishing import report
+
+        return report(*games_to_report, **options)
+
+
+sys.modules[__name__].__class__ = _CallablePackage

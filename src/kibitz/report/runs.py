@@ -42,6 +42,10 @@ def simulation_tables(result: Simulation) -> Iterator[RenderableType]:
     yield table(["Per game", "Mean", interval, "SD"], [(name, *amount(each, each.sd)) for name, each in figures])
     if result.by is not None:
         yield _groups(result, result.by, is_solitaire)
+    if result.impact is not None:
+        from kibitz.report.impact import impact_tables
+
+        yield from impact_tables(result.impact, result.level, all(seat.agent == "random" for seat in result.seats))
 
 
 def _groups(result: Simulation, by: str, is_solitaire: bool) -> RenderableType:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from kibitz.rules.dialect import up_to
 from kibitz.rules.errors import RulesError
 from kibitz.rules.knowledge import knowledge
 from kibitz.rules.seats import check_seat
@@ -19,7 +20,7 @@ def roll(sides: int) -> int:
     """A fair die, 1 to `sides`."""
     if not isinstance(sides, int) or not 1 <= sides <= MOST_SIDES:
         raise RulesError(f"a die needs a whole number of sides, from 1 to 2**62, not {sides!r}")
-    return table().chance(sides) + 1
+    return up_to(sides, table().chance(sides) + 1)
 
 
 def pick(options: Iterable[Option], weights: Iterable[float] | None = None) -> Option:

@@ -5,14 +5,16 @@ import warnings
 from collections import defaultdict
 from contextlib import ExitStack
 from operator import is_
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
+from kibitz.rules.cells import TIMED, timed_cells
 from kibitz.rules.contents import contents, layout
 from kibitz.rules.errors import KibitzWarning
 from kibitz.rules.fixed import OrderedFrozenSet, OrderedSet, fixed_meaning
 from kibitz.rules.modules import RulesImporter
 from kibitz.rules.places import Place
+from kibitz.rules.readings import warn_of_old_cards
 from kibitz.rules.rewriting import PRIVATE_NAMES
 from kibitz.rules.sources import fixed_code, nested_code
 from kibitz.rules.survey import Survey
@@ -21,9 +23,29 @@ from kibitz.rules.survey import Survey
 def adopt(found: Survey, undo: ExitStack) -> None:
     for function in found.functions:
         if not isinstance(function.__globals__.get("__loader__"), RulesImporter):
+            _find_cell(function, undo)
             _swap_code(function, undo)
         _swap_default_factories(function, undo)
     _SetSwap(found, undo).run()
+    warn_of_old_cards(found.values)
+
+
+def _find_cell(function: FunctionType, undo: ExitStack) -> None:
+    """%%time keeps no text for what it defines, but the notebook's history has it."""
+    code = function.__code__
+    if code.co_filename != TIMED:
+        return
+    undo.callback(setattr, function, "__code__", code)
+    for filename in timed_cells():
+        function.__code__ = _filed_under(code, filename)
+        if fixed_code(function) is not None:
+            return
+    function.__code__ = code
+
+
+def _filed_under(code: CodeType, filename: str) -> CodeType:
+    constants = (_filed_under(each, filename) if isinstance(each, CodeType) else each for each in code.co_consts)
+    return code.replace(co_filename=filename, co_consts=tuple(constants))
 
 
 def _swap_code(function: FunctionType, undo: ExitStack) -> None:

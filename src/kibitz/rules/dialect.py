@@ -47,6 +47,19 @@ def private_list(options: Iterable[Any]) -> list[Any]:
     return list(options)
 
 
+def index_of(items: Iterable[Any], wanted: Any) -> int:
+    """Of the first equal item, or -1."""
+    for index, item in enumerate(items):
+        if item == wanted:
+            return index
+    return -1
+
+
+def up_to(most: int, number: int) -> int:
+    """The number, which is sure to be from 0 to `most`. Native code may then keep it in a byte."""
+    return number
+
+
 def word(number: int) -> int:
     return number & WORD_MASK
 

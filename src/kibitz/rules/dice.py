@@ -35,12 +35,16 @@ class Dice:
             self._hide_from(~self._viewers if count else 0)
         for _ in range(count):
             self._faces.append(actions.roll(self.sides))
+        if known is not None:
+            known.showing_dice(self, self._viewers)
         return list(self._faces)
 
     def show(self, to: Viewers = EVERYONE) -> None:
         """Those seats see what is here now."""
         check_viewers(to)
-        if secrets_matter() or knowledge() is not None:
+        if (known := knowledge()) is not None:
+            known.showing_dice(self, viewer_mask(to))
+        if secrets_matter() or known is not None:
             self._hide_from(self._unknown & ~viewer_mask(to))
 
     def count(self, face: int) -> int:

@@ -4,6 +4,10 @@
 class KibitzError(Exception):
     """The root of every fault that is the input's and not ours. Its text is complete as it stands."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of our own stack frames."""
+        return f"{type(self).__name__}: {self}".split("\n")
+
 
 class RulesError(KibitzError):
     """The rules broke, or misused the interface. The engine adds the user's file and line."""

@@ -97,7 +97,7 @@ def rules_file(text: str) -> Path:
         cause = f"{text} is a folder, and not a rules file"
     else:
         cause = f"there is no file {text}" if path.suffix or os.sep in text else f"there is no game named {text!r}"
-    advice = f"Give a {kinds} file, or a bundled game: {listed(bundled_names(), 'or')}."
+    advice = f"Give a {kinds} file, or a bundled game: {', '.join(bundled_names())}."
     guess = nearest(text, [*bundled_names(), *nearby])
     raise KibitzError("\n".join(filter(None, [cause, guess, advice])))
 

@@ -96,6 +96,9 @@ class Knowledge:
             cup._is_enlisted = True
             self.cups.append(cup)
 
+    def showing_dice(self, cup: "Dice", viewers: int) -> None:
+        """Those seats see the faces, just thrown or shown. The cup itself keeps track of that."""
+
     def hand_behind(self, seat: int, options: Any) -> "tuple[Pile[Any], list[Any]] | None":
         """The seat's private pile that the options were copied from, and its cards as they are now."""
         if isinstance(options, (list, tuple, set, frozenset)) and len(options) > 0:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from kibitz.rules.adopting import adopt
+from kibitz.rules.doubts import absent_viewer, warn_of
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.faults import guarded
 from kibitz.rules.finding import Found, GameSource, find_game
@@ -28,6 +29,7 @@ class Rules:
         self.name = found.name
         self.game_class = found.game_class
         self.namespace = found.namespace
+        self.opening: tuple[int, ...] = ()  # the steps that lead to a position in mid-game
         self._position = position
         self._undo = undo
 
@@ -51,7 +53,7 @@ class Rules:
             raise KibitzError("parameters cannot be set on a game that is already built\nPass its class instead.")
         return {}
 
-    def build(self, settings: Settings = None) -> Game:
+    def build(self, settings: Settings = None, *, warns: bool = True) -> Game:
         """The game, ready to play: newly made with these parameters, or the instance that was given."""
         cls, arguments = self.game_class, self.arguments(settings)
         _check_play(cls)
@@ -61,8 +63,10 @@ class Rules:
             if cls.__init__ is Game.__init__:
                 arguments = {"players": cls.players}
             game = guarded(lambda: cls(**arguments), lambda: place_of(cls))
-        self.admit(game)
+        found = self.admit(game)
         guarded(lambda: seating_of(game), lambda: place_of(cls))
+        if warns:
+            warn_of(absent_viewer(game, found))
         return game
 
 

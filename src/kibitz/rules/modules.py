@@ -16,6 +16,7 @@ from types import ModuleType
 
 from kibitz.rules.errors import KibitzError, KibitzWarning
 from kibitz.rules.faults import guarded
+from kibitz.rules.freshness import FreshFinder, edited_roots
 from kibitz.rules.places import Place, is_users_module, located, short_path
 from kibitz.rules.randomness import refuse_randomness_at_import
 from kibitz.rules.rewriting import PRIVATE_NAMES, rewritten
@@ -66,7 +67,7 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise KibitzError(f"cannot read {short_path(str(path))}: {error.strerror}") from None
     try:
-        text = data.decode(_encoding(data))
+        text = data.decode(marked_encoding(data) or tokenize.detect_encoding(io.BytesIO(data).readline)[0])
     except (SyntaxError, UnicodeError):
         text = data.decode("cp1252", errors="replace")
         if "\0" not in text:
@@ -77,13 +78,14 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
-def _encoding(data: bytes) -> str:
+def marked_encoding(data: bytes) -> str | None:
+    """The encoding that a file's first bytes give away."""
     for mark, encoding in _MARKS.items():
         if data.startswith(mark):
             return encoding
     if len(data) >= 4 and data[:4].count(0) == 2:
         return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+    return None
 
 
 class RulesImporter:
@@ -96,11 +98,14 @@ class RulesImporter:
     def load(self, name: str) -> ModuleType:
         roots = {each.partition(".")[0] for each in sys.modules} - _RESERVED
         shadowed = {root for root in roots if is_users_module(root) and self._find_file(root, self._folders)}
-        hidden = _remove_modules(shadowed | {name.partition(".")[0]} - _RESERVED)
+        edited = edited_roots(_RESERVED)
+        hidden = _remove_modules(shadowed | edited | {name.partition(".")[0]} - _RESERVED)
         self._undo.callback(sys.modules.update, hidden)
         self._undo.callback(_remove_modules, self._roots)
-        sys.meta_path.insert(0, self)
-        self._undo.callback(sys.meta_path.remove, self)
+        self._undo.callback(_remove_modules, edited)
+        for finder in (FreshFinder(_RESERVED), self):
+            sys.meta_path.insert(0, finder)
+            self._undo.callback(sys.meta_path.remove, finder)
         return importlib.import_module(name)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:

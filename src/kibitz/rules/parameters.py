@@ -95,7 +95,7 @@ def read_settings(settings: Settings) -> dict[str, Any]:
 def _assignments(text: str) -> list[tuple[str, str]]:
     """A comma starts a new setting only before `NAME=`, so `faces=1,2,3,bonus=4` holds two."""
     found: list[tuple[str, str]] = []
-    for piece in _split(text):
+    for piece in split_at_commas(text):
         name, equals, value = piece.partition("=")
         name = name.strip().replace("-", "_")
         if equals and name.isidentifier():
@@ -107,8 +107,8 @@ def _assignments(text: str) -> list[tuple[str, str]]:
     return found
 
 
-def _split(text: str) -> list[str]:
-    """Split at the commas outside brackets."""
+def split_at_commas(text: str) -> list[str]:
+    """Not at those in brackets."""
     pieces, depth = [""], 0
     for character in text:
         depth += (character in "([{") - (character in ")]}")
@@ -202,8 +202,8 @@ def _real_number(text: str) -> float:
 
 
 def _collection(text: str, origin: Any, inner: tuple[Any, ...]) -> Any:
-    bracketed = text[:1] + text[-1:] in ("[]", "()", "{}") and len(_split(text)) == 1
-    pieces = [piece.strip() for piece in _split(text[1:-1] if bracketed else text)]
+    bracketed = text[:1] + text[-1:] in ("[]", "()", "{}") and len(split_at_commas(text)) == 1
+    pieces = [piece.strip() for piece in split_at_commas(text[1:-1] if bracketed else text)]
     if not pieces[-1]:
         pieces.pop()
     one_each = origin is tuple and inner and inner[-1] is not ...

@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Generic, TypeVar, overload
 
-from kibitz.rules.dialect import note_secrets, packs_before, report_secrets, secrets_matter, shared, unobserved
+from kibitz.rules.dialect import (
+    apart,
+    index_of,
+    note_secrets,
+    packs_before,
+    report_secrets,
+    secrets_matter,
+    shared,
+    unobserved,
+)
 from kibitz.rules.errors import RulesError
 from kibitz.rules.knowledge import knowledge, sort_stretch
 from kibitz.rules.ordering import comes_before
@@ -19,6 +28,8 @@ class Pile(Generic[Card]):
     Shuffles are lazy: `_loose` cards, from index `_base` up, are in no order yet. Chance settles them from
     the top, one at a time, when a card is drawn or its place is read.
     """
+
+    _kibitz_conserved = "_cards"
 
     def __init__(self, cards: Iterable[Card] = (), seen_by: Viewers = EVERYONE, *, ordered: bool = True) -> None:
         self._cards: list[Card] = []
@@ -164,12 +175,10 @@ class Pile(Generic[Card]):
         return card in self._cards
 
     def __iter__(self) -> Iterator[Card]:
-        self._settle()
-        return iter(self._cards)
+        return iter(self._in_order())
 
     def __reversed__(self) -> Iterator[Card]:
-        self._settle()
-        return reversed(self._cards)
+        return reversed(self._in_order())
 
     @overload
     def __getitem__(self, index: int) -> Card: ...
@@ -227,10 +236,14 @@ class Pile(Generic[Card]):
 
     @shared
     def _find(self, card: Card) -> int:
-        for index, held in enumerate(self._cards):
-            if held == card:
-                return index
-        raise RulesError(f"{card!r} is not in this pile")
+        index = index_of(self._cards, card)
+        if index < 0:
+            raise RulesError(f"{card!r} is not in this pile")
+        return index
+
+    def _in_order(self) -> list[Card]:
+        self._settle()
+        return self._cards
 
     @shared
     def _settle(self) -> None:
@@ -238,6 +251,11 @@ class Pile(Generic[Card]):
 
     @shared
     def _settle_down_to(self, index: int) -> None:
+        if self._loose:
+            self._settle_some(index)
+
+    @apart
+    def _settle_some(self, index: int) -> None:
         while self._loose and index < self._base + self._loose:
             self._settle_one()
 

@@ -13,8 +13,10 @@ from functools import cache
 from itertools import islice
 from types import CodeType, FunctionType
 
+from kibitz.rules.cells import cell_name
 from kibitz.rules.sources import is_loaded, source_text, syntax_tree
 
+_LONGEST_EXCERPT = 200
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 _BUNDLED = os.path.join(_PACKAGE, "games") + os.sep
 
@@ -54,7 +56,9 @@ def translated(filename: str, origin: Callable[[Place], Place]) -> Iterator[None
 
 
 def short_path(filename: str) -> str:
-    """The path from the working folder, if the file is in it."""
+    """The path from the working folder, if the file is in it. A notebook's cell goes by its number."""
+    if name := cell_name(filename):
+        return name
     try:
         return filename.removeprefix(os.path.join(os.getcwd(), ""))
     except OSError:
@@ -72,10 +76,15 @@ def _excerpt(place: Place) -> list[str]:
     if not 1 <= place.line <= len(lines) or not lines[place.line - 1].strip():
         return []
     line = lines[place.line - 1].replace("\t", " ").rstrip()
-    shown = ["    " + line.lstrip()]
+    text = line.lstrip()
+    before = line.encode()[: place.start or 0].decode(errors="ignore").lstrip()
+    if len(text) > _LONGEST_EXCERPT:
+        cut = max(len(before) - _LONGEST_EXCERPT // 2, 0)
+        before, text = "…" * bool(cut) + before[cut:], "…" * bool(cut) + text[cut:]
+        text = text[:_LONGEST_EXCERPT] + "…" * (len(text) > _LONGEST_EXCERPT)
+    shown = ["    " + text]
     if place.start is not None:
-        before = line.encode()[: place.start].decode(errors="ignore").lstrip()
-        marked = line.encode()[place.start : place.end].decode(errors="ignore").strip()
+        marked = line.encode()[place.start : place.end].decode(errors="ignore").strip()[: len(text) - len(before)]
         shown.append("    " + " " * _width(before) + "^" * max(_width(marked), 1))
     return shown
 

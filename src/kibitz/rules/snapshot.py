@@ -11,6 +11,7 @@ from typing import Any
 
 from kibitz.rules.contents import ATOMS, Layout, is_builtin_iterator, layout
 from kibitz.rules.errors import RulesError
+from kibitz.rules.iterators import allow_copies
 
 
 class Snapshot:
@@ -76,6 +77,7 @@ class StartingPosition:
     """A snapshot that many games start from. Each gets its own copy of an iterator, such as `cycle(seats)`."""
 
     def __init__(self, roots: Iterable[Any]) -> None:
+        allow_copies()
         roots = list(roots)
         whole = Snapshot(roots)
         self.constants = whole.constants()

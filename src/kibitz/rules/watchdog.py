@@ -9,6 +9,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Self
 
+from kibitz.rules.collector import no_collections
 from kibitz.rules.errors import UsageError
 from kibitz.rules.places import Place, enclosing_loop, is_users_file
 from kibitz.rules.rewriting import Halt
@@ -75,7 +76,9 @@ class Watchdog:
         seen, since = self._progress(), self._clock()
         while not self._done.wait(_TICK):
             now, progress = self._clock(), self._progress()
-            frames = self._users_frames() if progress == seen else []
+            # A finaliser could let the watched thread run on, and free a frame while CPython 3.11 is reading it.
+            with no_collections():
+                frames = self._users_frames() if progress == seen else []
             if not frames:
                 seen, since, self._stuck = progress, now, []
                 continue

@@ -3,7 +3,7 @@
 import difflib
 import re
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _MOST_LISTED = 12
 
@@ -26,6 +26,15 @@ def listed(names: Iterable[str], conjunction: str = "and") -> str:
     if len(shown) > _MOST_LISTED:
         shown[_MOST_LISTED - 1 :] = [f"{len(shown) - _MOST_LISTED + 1:,} more"]
     return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def players_in_words(agents: Sequence[str]) -> str:
+    """`agents` names each seat's."""
+    if len(set(agents)) == 1:
+        return agents[0] + " in every seat" * (len(agents) > 1)
+    if len(agents) > 2 and len(set(agents[1:])) == 1:
+        return f"{agents[0]} in seat 0 and {agents[1]} in the others"
+    return listed(f"{agent} in seat {seat}" for seat, agent in enumerate(agents))
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kibitz.analysis.plan import Agents, Number, make_plan, read_agents, read_count
+from kibitz.analysis.plan import Agents, ClusterSource, Number, make_plan, read_agents, read_count
 from kibitz.analysis.shaping.ladder import USUAL_RUNGS
 from kibitz.analysis.shaping.results import LEGACY, MEASURES, PRESENT, RANK, SCALES, SCORE, WIN, Corrected, Shape
 from kibitz.analysis.shaping.survey import Survey
@@ -30,6 +30,7 @@ def shape(
     games: Number = None,
     seed: Number = None,
     jobs: Number = None,
+    cluster: ClusterSource = None,
     engine: str | None = None,
     sigma: Number = None,
     max_steps: Number = None,
@@ -49,6 +50,7 @@ def shape(
         games=USUAL_GAMES if games is None else games,
         seed=seed,
         jobs=jobs,
+        cluster=cluster,
         engine=engine,
         sigma=sigma,
         prior=None,
@@ -67,26 +69,32 @@ def shape(
             cause = "shape needs kibitz's own player mc, and this strategy takes its name"
             raise KibitzError(located(place_of(namesake), cause, "Give it another name."))
         agents = study.start([RANDOM, f"mc:rollouts={budget}", *climbers], is_watched=True)
-        trial = study.new_run(agents[:1] * study.seating.players, plan.seed)
-        study.try_out(trial, _TRIAL_GAMES)
-        survey = Survey(study, agents, _played_for(study, [trial]), budget, scale)
+        survey = play_survey(study, agents, budget, scale)
+        return study.finish(shape_of(study, survey, budget, scale))
+
+
+def play_survey(study: Study, agents: Sequence[int], rollouts: int, scale: str) -> Survey:
+    """The study must be watched. `agents` are as `Survey` takes them."""
+    trial = study.new_run([agents[0]] * study.seating.players, study.plan.seed)
+    study.try_out(trial, _TRIAL_GAMES)
+    survey = Survey(study, agents, what_is_played_for(study, [trial]), rollouts, scale)
+    survey.play()
+    # A game that mostly ends with all losing may still have a single winner now and then.
+    if survey.played_for == WIN != (played_for := what_is_played_for(study, survey.runs)):
+        if study.interrupted:
+            raise KeyboardInterrupt
+        survey = Survey(study, agents, played_for, rollouts, scale)
         survey.play()
-        # A game that mostly ends with all losing may still have a single winner now and then.
-        if survey.played_for == WIN != (played_for := _played_for(study, survey.runs)):
-            if study.interrupted:
-                raise KeyboardInterrupt
-            survey = Survey(study, agents, played_for, budget, scale)
-            survey.play()
-        return study.finish(_result(study, survey, budget, scale))
+    return survey
 
 
-def _played_for(study: Study, runs: Sequence[Run]) -> str:
+def what_is_played_for(study: Study, runs: Sequence[Run]) -> str:
     if all(run.totals.cooperative == run.totals.finished for run in runs):
         return WIN
     return SCORE if len(study.seating.sides) == 1 else RANK
 
 
-def _result(study: Study, survey: Survey, rollouts: int, scale: str) -> Shape:
+def shape_of(study: Study, survey: Survey, rollouts: int, scale: str) -> Shape:
     found, is_ranked = survey.findings(), survey.played_for == RANK
     return Shape(
         game=study.rules.name,
@@ -117,7 +125,7 @@ def _result(study: Study, survey: Survey, rollouts: int, scale: str) -> Shape:
         random=survey.summary(survey.random),
         skilled=survey.summary(survey.skilled),
         histories=survey.leads.histories,
-        mean_leads=survey.leads.mean_leads(),
+        mean_leads=survey.leads.mean_leads(study.plan.tail),
         ladder=survey.climb.result() if survey.climb else None,
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kibitz.analysis.distributions import student_quantile
 from kibitz.analysis.shaping.leads import Array, Leads, Scale
 from kibitz.analysis.shaping.results import LeadHistory, LeadPoint, MeanLead, OptionsAt
 from kibitz.engine.series import Series
@@ -20,6 +21,7 @@ class OptionsRecord:
     def __init__(self) -> None:
         self.convergence = Series()
         self._options = np.zeros(MOST_DECISIONS, int)
+        self._squares = np.zeros(MOST_DECISIONS)
         self._games = np.zeros(MOST_DECISIONS, int)
 
     def add(self, games: Sequence[Watched]) -> None:
@@ -28,12 +30,24 @@ class OptionsRecord:
             if options := [decision.options for decision in game.decisions]:
                 figures.append(0.5 - _slope(options) / 2)
                 self._options[: len(options)] += options[:MOST_DECISIONS]
+                self._squares[: len(options)] += np.square(options[:MOST_DECISIONS], dtype=float)
                 self._games[: len(options)] += 1
         self.convergence.add(figures, [1] * len(figures))
 
-    def by_decision(self) -> list[OptionsAt]:
-        pairs = zip(self._games.tolist(), self._options.tolist(), strict=True)
-        return [OptionsAt(index, games, options / games) for index, (games, options) in enumerate(pairs) if games]
+    def by_decision(self, tail: float) -> list[OptionsAt]:
+        found = []
+        for index, games in enumerate(self._games[self._games > 0].tolist()):
+            mean = int(self._options[index]) / games
+            margin = float(_margin(mean, self._squares[index], games, tail))
+            found.append(OptionsAt(index, games, mean, max(mean - margin, 1.0), mean + margin))
+        return found
+
+
+def _margin(mean: Array, squares: Array, games: int, tail: float) -> Array:
+    """Half the width of Student's interval. One game tells nothing of the spread, and gets a whole unit each way."""
+    if games == 1:
+        return np.maximum(mean, 1.0)
+    return student_quantile(games - 1, tail) * np.sqrt(np.maximum(squares / games - mean * mean, 0) / (games - 1))
 
 
 def _slope(values: list[int]) -> float:
@@ -51,6 +65,7 @@ class LeadsRecord:
         self.present_drama = Series() if scale.is_legacy else self.drama
         self.histories: list[LeadHistory] = []
         self._curves: dict[int, Array] = defaultdict(lambda: np.zeros(len(_TIMES)))
+        self._curve_squares: dict[int, Array] = defaultdict(lambda: np.zeros(len(_TIMES)))
         self._curve_games: Counter[int] = Counter()
 
     def add(self, games: Sequence[Watched]) -> None:
@@ -62,9 +77,14 @@ class LeadsRecord:
         for series, values in figures.items():
             series.add(values, [1] * len(values))
 
-    def mean_leads(self) -> list[MeanLead]:
-        counts = sorted(self._curve_games.items())
-        return [MeanLead(rank, games, (self._curves[rank] / games).tolist()) for rank, games in counts]
+    def mean_leads(self, tail: float) -> list[MeanLead]:
+        found = []
+        for rank, games in sorted(self._curve_games.items()):
+            means = self._curves[rank] / games
+            margins = _margin(means, self._curve_squares[rank], games, tail)
+            lows, highs = np.maximum(means - margins, 0), np.minimum(means + margins, 1)
+            found.append(MeanLead(rank, games, means.tolist(), lows.tolist(), highs.tolist()))
+        return found
 
     def _measure(self, game: Watched) -> dict[Series, float]:
         if not game.decisions:
@@ -92,8 +112,13 @@ class LeadsRecord:
 
     def _chart(self, game: Watched, numbers: Sequence[int], history: Array, ranks: list[int]) -> None:
         times = _TIMES * (len(game.decisions) - 1)
+        curves: dict[int, Array] = defaultdict(float)
         for side, rank in enumerate(ranks):
-            self._curves[rank] += np.interp(times, numbers, history[:, side]) / ranks.count(rank)
+            part = np.interp(times, numbers, history[:, side]) / ranks.count(rank)
+            self._curves[rank] += part
+            curves[rank] += part
+        for rank, curve in curves.items():
+            self._curve_squares[rank] += curve * curve
         self._curve_games.update(set(ranks))
         if len(self.histories) < MOST_HISTORIES:
             points = []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from kibitz.analysis.estimates import Estimate, Spread
+from kibitz.analysis.shown import Shown
 from kibitz.analysis.simulation import SeatResult, TeamResult
 from kibitz.analysis.study import Seconds
 
@@ -24,6 +25,8 @@ class OptionsAt:
     decision: int  # from 0
     games: int  # that lasted so long
     mean: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,8 @@ class MeanLead:
     rank: int
     games: int
     leads: list[float]  # at even steps from the first decision to the last
+    lows: list[float]
+    highs: list[float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +87,9 @@ class Ladder:
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(Shown):
+    topic = "shape"
+
     game: str
     games: int  # among skilled players, finished or not
     seed: int

@@ -61,6 +61,7 @@ class Survey:
     def summary(self, run: Run) -> Play:
         study, totals = self._study, run.totals
         wins = shares.side_shares(totals, self._sides, self._tail) if self.played_for == RANK else []
+        options = self._random_options if run is self.random else self._skilled_options
         return Play(
             agent=study.setup.agents[run.lineup[0]].name,
             games=run.played,
@@ -70,7 +71,7 @@ class Survey:
             tied=tied_share(study, run, totals),
             fairness=shares.least_fairness(wins),
             decisions=spread(totals.decisions, self._tail, floor=0),
-            options_by_decision=(self._random_options if run is self.random else self._skilled_options).by_decision(),
+            options_by_decision=options.by_decision(self._tail),
         )
 
     def findings(self) -> dict[str, Finding]:

@@ -5,13 +5,26 @@ for their empty vectors to grow into, then the constants. The heap follows.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from kibitz.compiler import machine
-from kibitz.compiler.back.layout import CAPACITY_AT, DATA_AT, SIZE_AT, Layout, Row, aligned, is_mutable, is_written
+from kibitz.compiler.back.layout import (
+    CAPACITY_AT,
+    DATA_AT,
+    SIZE_AT,
+    Layout,
+    Row,
+    aligned,
+    is_mutable,
+    is_written,
+    member_for,
+)
 from kibitz.compiler.infer import objects
 from kibitz.compiler.infer.heap import ITEMS, SIZE, Record
-from kibitz.compiler.infer.types import IN_MODULE, Ref, Struct, Type
+from kibitz.compiler.infer.types import IN_MODULE, Ref, Struct, Type, Union
+from kibitz.compiler.infer.varied import Varied, without_slots
+from kibitz.compiler.slots import Patch, SlotWord
 
 START = machine.REGISTERS * 8
 _ROOM_WHEN_EMPTY = 64
@@ -28,15 +41,16 @@ class Image:
         self._held_for_good: dict[int, list[int]] = defaultdict(list)
         self._empty_data: dict[int, tuple[int, int]] = {}
         self.bytes = bytearray(START)
+        self.patches: list[Patch] = []
         references = [(value, self._heap.type_of(value)) for value in list(self._heap.objects.values())]
         self.mutable = [
             (value, reference)
             for value, reference in references
             if isinstance(reference, Ref) and is_mutable(reference.record) and reference.origins != IN_MODULE
         ]
-        for value, reference in self.mutable:
-            self._place(value, reference)
+        self._place_mutable(references)
         self.mutable_bytes = len(self.bytes) - START
+        self.live_stretches = self._live_stretches()
         self._take(self.mutable_bytes)
         empty = [(value, reference) for value, reference in self.mutable if self._starts_empty(value, reference)]
         for value, reference in empty:
@@ -53,6 +67,11 @@ class Image:
 
     def address_of(self, value: object) -> int:
         return self._addresses[id(value)]
+
+    def distances(self, owners: list[Any], held: list[Any]) -> set[int | None]:
+        """From each owner to what it holds. None stands for a pair that has no place yet."""
+        places = [(self._addresses.get(id(a)), self._addresses.get(id(b))) for a, b in zip(owners, held, strict=True)]
+        return {None if a is None or b is None else b - a for a, b in places}
 
     def finish(self) -> None:
         while self._unwritten:
@@ -77,19 +96,51 @@ class Image:
             pending += fresh
         return stay
 
+    def _place_mutable(self, references: list[tuple[Any, Type]]) -> None:
+        """What an object holds for good comes straight after it, so that code can reckon one address from the other."""
+        mutable = {id(value): reference for value, reference in self.mutable}
+        for value, reference in references:
+            if isinstance(reference, Ref) and not reference.record.root().is_made_in_play:
+                record = reference.record
+                names = [name for name in self._layout.shape(record).fields if not is_written(record, name)]
+                held = [each for name in names if id(each := objects.field_of(value, name)) in mutable]
+                held = [each for each in held if mutable[id(each)].record.is_vector]
+                if held:
+                    self._place(value, reference)
+                for each in held:
+                    self._place(each, mutable[id(each)])
+        for value, reference in self.mutable:
+            self._place(value, reference)
+
+    def _live_stretches(self) -> list[tuple[int, int]]:
+        """The starts and ends of what a restart has to put back: not the room that a vector has yet to grow into."""
+        gaps = []
+        for value, reference in self.mutable:
+            if capacity := self._layout.fixed_capacity(reference.record):
+                shape = self._layout.shape(reference.record)
+                items = self._addresses[id(value)] + shape.size
+                gaps.append((aligned(items + shape.stride * len(value)), aligned(items + shape.stride * capacity)))
+        edges = [START, *(edge for gap in sorted(gaps) for edge in gap), START + self.mutable_bytes]
+        return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
     def _take(self, size: int) -> int:
         address = len(self.bytes)
         self.bytes += bytes(aligned(size))
         return address
 
     def _starts_empty(self, value: Any, reference: Ref) -> bool:
-        return is_written(reference.record, SIZE) and not objects.items_of(value)
+        may_move = is_written(reference.record, SIZE) and not self._layout.fixed_capacity(reference.record)
+        return may_move and not objects.items_of(value)
 
     def _capacity(self, value: Any, record: Record) -> int:
+        if fixed := self._layout.fixed_capacity(record):
+            return fixed
         count = len(objects.items_of(value)) if record.is_vector else 0
         return count + count // 8 + 4 if count and is_written(record, SIZE) else count
 
     def _place(self, value: Any, reference: Ref) -> None:
+        if id(value) in self._addresses:
+            return
         shape = self._layout.shape(reference.record)
         self._addresses[id(value)] = self._take(shape.size + shape.stride * self._capacity(value, reference.record))
         self._unwritten.append((value, reference))
@@ -98,8 +149,7 @@ class Image:
         if isinstance(of, Struct):
             return self._tuple(of, as_type.record.root())
         assert isinstance(of, Ref) and of.known is not None
-        if of.known not in self._addresses:
-            self._place(self._heap.objects[of.known], of)
+        self._place(self._heap.objects[of.known], of)
         return self._addresses[of.known]
 
     def _tuple(self, of: Struct, record: Record) -> int:
@@ -137,9 +187,26 @@ class Image:
                 self._held_for_good[lasting_holder].append(held.known)
             return self._address(held, as_type)
 
-        slots = self._layout.constant(of, row.type, place)
+        slots = self._words(of, row.type, place)
         for offset, width, slot in zip(row.offsets, row.widths, slots, strict=True):
             self._put_slot(address + offset, width, slot)
 
+    def _words(self, of: Type, as_type: Type, address: Callable[[Type, Ref], int]) -> list[int]:
+        """Like `Layout.constant`, for a value that may have numbers left out."""
+        if without_slots(of) is of or isinstance(as_type, Ref):
+            return self._layout.constant(of, as_type, address)
+        if isinstance(as_type, Union):
+            member = member_for(of, as_type)
+            words = [self._layout.tag(member), *self._words(of, member, address)]
+            return words + [0] * (len(self._layout.widths(as_type)) - len(words))
+        if isinstance(of, Struct) and isinstance(as_type, Struct):
+            return [word for a, b in zip(of.parts, as_type.parts, strict=True) for word in self._words(a, b, address)]
+        assert isinstance(of, Varied)
+        return [SlotWord(of.slot)]
+
     def _put_slot(self, address: int, width: int, slot: int) -> None:
+        if isinstance(slot, SlotWord):
+            copies = (0, self.mutable_bytes) if address < START + self.mutable_bytes else (0,)
+            self.patches += [Patch(address + offset, int(slot)) for offset in copies]
+            return
         self.bytes[address : address + width] = slot.to_bytes(width, "little", signed=width == 8)

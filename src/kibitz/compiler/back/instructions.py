@@ -140,6 +140,27 @@ def _leading_zeros(w: Writer, number: str) -> str:
     return w.value(f"call i64 @llvm.ctlz.i64(i64 {number}, i1 false)")
 
 
+def _trailing_zeros(w: Writer, number: str) -> str:
+    w.module.declare("i64 @llvm.cttz.i64(i64, i1)")
+    return w.value(f"call i64 @llvm.cttz.i64(i64 {number}, i1 false)")
+
+
+def low_bits(w: Writer, count: str) -> str:
+    """A mask of fewer than 64 bits."""
+    return w.value(f"xor i64 {w.value(f'shl i64 -1, {count}')}, -1")
+
+
+def _seldom(w: Writer, truth: str) -> str:
+    w.module.declare("i64 @llvm.expect.i64(i64, i64)")
+    return w.value(f"call i64 @llvm.expect.i64(i64 {truth}, i64 0)")
+
+
+def _assume(w: Writer, truth: str) -> str:
+    w.module.declare("void @llvm.assume(i1)")
+    w.do(f"call void @llvm.assume(i1 {w.test('ne', truth, 0)})")
+    return truth
+
+
 def _count_ones(w: Writer, number: str) -> str:
     w.module.declare("i64 @llvm.ctpop.i64(i64)")
     return w.value(f"call i64 @llvm.ctpop.i64(i64 {number})")
@@ -163,6 +184,10 @@ _OTHERS: dict[str, Callable[..., str]] = {
     "rshift": _shift_right,
     "multiply_high": _multiply_high,
     "leading_zeros": _leading_zeros,
+    "trailing_zeros": _trailing_zeros,
+    "low_bits": low_bits,
+    "seldom": _seldom,
+    "assume": _assume,
     "count_ones": _count_ones,
     "prefetch": _prefetch,
     "to_float": _to_float,

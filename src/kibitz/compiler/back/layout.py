@@ -6,11 +6,12 @@ A reference is an offset into the block.
 
 import struct
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import zip_longest
 from typing import Any
 
+from kibitz.compiler.back.bounds import fixed_capacities
 from kibitz.compiler.errors import Unsupported
 from kibitz.compiler.front.code import Yield
 from kibitz.compiler.infer import classes, objects
@@ -48,6 +49,7 @@ class Row:
     type: Type
     offsets: tuple[int, ...]
     widths: Widths
+    word_bytes: int = 0  # of the one word as which its several slots are loaded and stored, if they fit in one
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,10 @@ class Layout:
         self._widths: dict[Type, Widths] = {}
         self._shapes: dict[Record, Shape] = {}
         self._pauses: dict[Instance, Pause] = {}
+        self._capacities = fixed_capacities(heap, lambda record: self.shape(record).stride)
+
+    def fixed_capacity(self, record: Record) -> int | None:
+        return self._capacities.get(record.root())
 
     def enum_members(self, cls: Any) -> list[Any]:
         if cls not in self._enums:
@@ -161,6 +167,11 @@ class Layout:
         is_hashed = issubclass(record.cls, HASHED)
         links_at = aligned(stride, 4)
         stride = aligned(links_at + 4 * LINKS if is_hashed else stride, max((*item.widths, 4 if is_hashed else 1)))
+        if not is_hashed and stride > 2:
+            # So that a wide load holds whole items, each in lanes of its own.
+            stride = 4 if stride <= 4 else aligned(stride)
+        if not is_hashed and stride <= 8 and len(item.widths) > 1:
+            item = replace(item, word_bytes=stride)
         return Shape(max(aligned(end), 8), fields, presence, item, stride, links_at)
 
     def _row(self, of: Type, end: int) -> tuple[Row, int]:

@@ -13,6 +13,7 @@ from kibitz.compiler.infer.heap import SIZE, Record
 from kibitz.compiler.infer.types import BEFORE_PLAY, BY_STRATEGY, Generator, Ref, Struct, Type, Union
 
 _HEADER_ALIASES = {SIZE_AT: "size", CAPACITY_AT: f"{STORAGE} capacity", DATA_AT: f"{STORAGE} data", LINKED_AT: "linked"}
+ITEMS_ALIAS = f"{STORAGE} items"
 _KEEPER_ALIAS = f"{STORAGE} keeper"
 _FIRST_BYTES = 64  # what an empty vector starts with
 _MOST_ITEMS = 1 << 30
@@ -70,12 +71,17 @@ def bytes_for(w: Writer, count: str, stride: int | str, header: int = 0) -> str:
     return w.value(f"and i64 {size}, -8")
 
 
-def header(w: Writer, address: str, offset: int) -> str:
-    return w.load(w.pointer(address, offset), 4, _HEADER_ALIASES[offset])
+def header(w: Writer, address: str, offset: int, record: Record | None = None) -> str:
+    return w.load(w.pointer(address, offset), 4, _within(_HEADER_ALIASES[offset], record))
 
 
-def set_header(w: Writer, address: str, offset: int, word: str | int) -> None:
-    w.store(w.pointer(address, offset), 4, word, _HEADER_ALIASES[offset])
+def set_header(w: Writer, address: str, offset: int, word: str | int, record: Record | None = None) -> None:
+    w.store(w.pointer(address, offset), 4, word, _within(_HEADER_ALIASES[offset], record))
+
+
+def _within(alias: str, record: Record | None) -> str:
+    """Objects of different records are never the same object."""
+    return alias if record is None else f"{alias}/{record.root().number}"
 
 
 def make(w: Writer, record: Record, size: str | int, capacity: str | int) -> str:
@@ -86,7 +92,7 @@ def make(w: Writer, record: Record, size: str | int, capacity: str | int) -> str
     else:
         address = allocate(w, bytes_for(w, capacity, shape.stride, shape.size))
     if record.is_vector:
-        set_header(w, address, SIZE_AT, size)
+        set_header(w, address, SIZE_AT, size, record)
         set_header(w, address, CAPACITY_AT, capacity)
         set_header(w, address, DATA_AT, w.value(f"add nuw i64 {address}, {shape.size}"))
     if issubclass(record.cls, HASHED):
@@ -134,25 +140,32 @@ def size(w: Writer, address: str, reference: Ref) -> str:
         sizes = {len(objects.items_of(each)) for each in reference.record.root().objects}
         if len(sizes) == 1:
             return str(sizes.pop())
-    return header(w, address, SIZE_AT)
+    return header(w, address, SIZE_AT, reference.record)
+
+
+def room(w: Writer, address: str, record: Record) -> str:
+    return str(w.layout.fixed_capacity(record) or header(w, address, CAPACITY_AT))
 
 
 def item_pointer(w: Writer, address: str, reference: Ref, index: str) -> str:
     shape = w.layout.shape(reference.record)
-    data = w.pointer(address, shape.size) if _is_as_first_made(reference) else w.pointer(header(w, address, DATA_AT))
+    follows_header = _is_as_first_made(reference) or w.layout.fixed_capacity(reference.record)
+    data = w.pointer(address, shape.size) if follows_header else w.pointer(header(w, address, DATA_AT))
     return w.value(f"getelementptr inbounds [{shape.stride} x i8], ptr {data}, i64 {index}")
 
 
 def item_alias(w: Writer, record: Record) -> str:
-    return f"{STORAGE} items {w.layout.shape(record).item.widths}"
+    return f"{ITEMS_ALIAS}/{w.layout.shape(record).item.widths}"
 
 
 def reserve(w: Writer, address: str, record: Record, capacity: str) -> None:
+    if fixed := w.layout.fixed_capacity(record):
+        w.fail_if(w.test("ugt", capacity, fixed))
+        return
     w.allocates = True
     with w.when(w.test("ugt", capacity, header(w, address, CAPACITY_AT)), is_unlikely=True):
-        arguments = (
-            f"i64 {address}, i64 {header(w, address, SIZE_AT)}, i64 {capacity}, i64 {w.layout.shape(record).stride}"
-        )
+        count, stride = header(w, address, SIZE_AT, record), w.layout.shape(record).stride
+        arguments = f"i64 {address}, i64 {count}, i64 {capacity}, i64 {stride}"
         failed = w.value(f"call fastcc i1 {_grow(w.module)}(ptr %m, {arguments}){w.module.alias_tag(STORAGE)}")
         w.fail_if(failed, machine.OUT_OF_MEMORY)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from kibitz.compiler import machine
-from kibitz.compiler.back import functions, instructions, memory
+from kibitz.compiler.back import functions, instructions, lanes, lasting, memory
 from kibitz.compiler.back.image import START
 from kibitz.compiler.back.layout import LINKED_AT, SIZE_AT
 from kibitz.compiler.back.writer import STORAGE, Slots, Writer
@@ -42,7 +42,8 @@ def restart(w: Writer) -> None:
     size = w.module.image.mutable_bytes
     # The next game uses the heap's bytes as other types, so nothing may move across this.
     w.do('fence syncscope("singlethread") seq_cst')
-    w.copy_bytes(w.pointer(START), w.pointer(START + size), size)
+    for start, end in w.module.image.live_stretches:
+        w.copy_bytes(w.pointer(start), w.pointer(start + size), end - start)
     w.set_register(machine.HEAP_TOP, w.register(machine.HEAP_START))
     w.set_register(machine.FRAME, 0)
 
@@ -96,6 +97,8 @@ def _address_of(f: "FunctionWriter", w: Writer, p: Primitive, value: Expr) -> st
 @_emits
 def _load_field(f: "FunctionWriter", w: Writer, p: Primitive, owner: Expr) -> Slots:
     address, record = f.word(owner), _reference(owner).record
+    if held := lasting.field_address(w, address, _reference(owner), p.detail):
+        return [held]
     if (is_set := memory.presence(w, address, record, p.detail)) != "1":
         w.fail_if(w.test("eq", is_set, 0))
     return memory.load_field(w, address, record, p.detail)
@@ -121,7 +124,7 @@ def _size(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr) -> str:
 
 @_emits
 def _set_size(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, size: Expr) -> None:
-    memory.set_header(w, f.word(vector), SIZE_AT, f.word(size))
+    memory.set_header(w, f.word(vector), SIZE_AT, f.word(size), _reference(vector).record)
     if issubclass(_reference(vector).record.cls, (set, frozenset)):
         # A set's items shift when its size changes.
         memory.set_header(w, f.word(vector), LINKED_AT, 0)
@@ -138,7 +141,10 @@ def _load(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Exp
     row = w.layout.shape(reference.record).item
     if not row.widths:
         return []
-    pointer = memory.item_pointer(w, f.word(vector), reference, f.word(index))
+    address, place = f.word(vector), f.word(index)
+    if held := lasting.item_address(w, reference, place):
+        return [held]
+    pointer = memory.item_pointer(w, address, reference, place)
     return w.load_row(pointer, row, memory.item_alias(w, reference.record))
 
 
@@ -150,6 +156,44 @@ def _store(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Ex
         pointer = memory.item_pointer(w, f.word(vector), reference, f.word(index))
         w.store_row(pointer, row, slots, memory.item_alias(w, reference.record))
         f.note_store(f.word(vector), row.type)
+
+
+@_emits
+def _lane_count(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr) -> str:
+    return str(lanes.lane_count(w.layout.shape(_reference(vector).record), p.detail))
+
+
+@_emits
+def _equal_lanes(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Expr, wanted: Expr) -> str:
+    place = f.word(vector), _reference(vector), f.word(index)
+    return lanes.equal_lanes(w, *place, f.slots(wanted), wanted.type, p.detail)
+
+
+@_emits
+def _fold_lanes(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Expr, count: Expr) -> str:
+    return lanes.fold_lanes(w, p.detail, f.word(vector), _reference(vector), f.word(index), f.word(count))
+
+
+@_emits
+def _store_last(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Expr, item: Expr) -> None:
+    held = w.layout.shape(_reference(vector).record).item.type
+    if slots := f.slots_as(item, held):
+        lanes.store_last(w, f.word(vector), _reference(vector), f.word(index), slots)
+        f.note_store(f.word(vector), held)
+
+
+@_emits
+def _drop_item(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Expr, last: Expr) -> None:
+    lanes.drop_item(w, f.word(vector), _reference(vector), f.word(index), f.word(last))
+
+
+@_emits
+def _copy_items(
+    f: "FunctionWriter", w: Writer, p: Primitive, to: Expr, at: Expr, source: Expr, start: Expr, count: Expr
+) -> None:
+    ours, theirs = _reference(to), _reference(source)
+    lanes.copy_items(w, f.word(to), ours, f.word(at), f.word(source), theirs, f.word(start), f.word(count))
+    f.note_store(f.word(to), w.layout.shape(ours.record).item.type)
 
 
 def _link_pointer(f: "FunctionWriter", w: Writer, entries: Expr, index: Expr, which: Expr) -> str:

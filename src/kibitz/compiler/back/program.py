@@ -16,6 +16,10 @@ from kibitz.compiler.infer.typed import Expr, Instance, Invoke, Primitive, Switc
 # faster than a function's size. LLVM decides between them.
 _SMALL, _LARGE = 60, 1500
 _SMALL_IN_LIBRARY = 250  # much of such a function folds away once its arguments are known
+# LLVM's time on one function grows with the square of its size. Past the first size, with all that could be inlined,
+# nothing is. Past the second, in lines of its own, the function is not optimised, though its callees are.
+_HUGE, _VAST = 20_000, 20_000
+_CALL = re.compile(r"\S+ = call fastcc .*\)")
 
 
 class ProgramWriter:
@@ -73,6 +77,9 @@ class ProgramWriter:
         unnamed = known_as or Function("", w.can_fail, len(self.module.layout.widths(instance.result)))
         writer.finish(unnamed)
         attribute = "noinline" if known_as else _inlining(instance, w.work)
+        if w.work > _HUGE:
+            w.lines = [f"{line} noinline" if _CALL.fullmatch(line) else line for line in w.lines]
+            attribute += " optnone" * (len(w.lines) > _VAST)
         parameters = [f"i64 {slot}" for slots in writer.parameters for slot in slots]
         text = w.definition(unnamed.result, parameters, attribute)
         if known_as:

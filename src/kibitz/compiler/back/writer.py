@@ -33,7 +33,8 @@ class Module:
 
     def _alias_nodes(self, name: str) -> tuple[int, int]:
         if name not in self._alias_tags:
-            parent = self._alias_nodes(STORAGE)[0] if name.startswith(f"{STORAGE} ") else 1
+            wider = name.rpartition("/")[0] or (STORAGE if name.startswith(f"{STORAGE} ") else "")
+            parent = self._alias_nodes(wider)[0] if wider else 1
             node = len(self._metadata)
             self._metadata += [f'!{{!"{node}", !{parent}, i64 0}}', f"!{{!{node}, !{node}, i64 0}}"]
             self._alias_tags[name] = node, node + 1
@@ -205,12 +206,24 @@ class Writer:
 
     def load_row(self, base: str, row: Row, alias: str) -> Slots:
         places = zip(row.offsets, row.widths, strict=True)
+        if row.word_bytes:
+            word = self.load(base, row.word_bytes, alias)
+            shifted = [(self.value(f"lshr i64 {word}, {8 * offset}"), width) for offset, width in places]
+            return [self.value(f"and i64 {part}, {256**width - 1}") for part, width in shifted]
         return [
             self.load(self.pointer(offset, base=base) if offset else base, width, alias) for offset, width in places
         ]
 
     def store_row(self, base: str, row: Row, slots: Slots, alias: str) -> None:
-        for offset, width, slot in zip(row.offsets, row.widths, slots, strict=True):
+        places = list(zip(row.offsets, row.widths, slots, strict=True))
+        if row.word_bytes:
+            word = "0"
+            for offset, width, slot in places:
+                part = self.value(f"shl i64 {self.value(f'and i64 {slot}, {256**width - 1}')}, {8 * offset}")
+                word = self.value(f"or i64 {word}, {part}")
+            self.store(base, row.word_bytes, word, alias)
+            return
+        for offset, width, slot in places:
             self.store(self.pointer(offset, base=base) if offset else base, width, slot, alias)
 
     def register(self, number: int) -> str:
@@ -224,7 +237,7 @@ class Writer:
         self.do(f"call void @llvm.memcpy.p0.p0.i64(ptr {to}, ptr {source}, i64 {count}, i1 false)")
 
     def definition(self, result: str, parameters: Sequence[str], attributes: str = "") -> str:
-        listed = ", ".join(["ptr %m", *parameters])
+        listed = ", ".join([f"ptr nonnull align 64 dereferenceable({machine.LEAST_BLOCK}) %m", *parameters])
         stack = [f"{slot} = alloca i64" for slot in self._stack_slots.values()]
         head = f"define internal fastcc {result} @@({listed}) nounwind {attributes} {{"
         return "\n".join([head, "start:", *stack, *self.lines, "}"])

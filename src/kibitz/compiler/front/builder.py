@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from kibitz.compiler.front.code import Block, Call, Exit, Jump, Literal, Move, O
 from kibitz.rules.sources import nested_code
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Home:
     """The Python function whose text is being lowered, with the functions inside it."""
 
@@ -38,9 +39,13 @@ class Home:
     def constant(self, value: Any) -> Literal:
         """A string is the very object that CPython uses, since `is` can tell."""
         if type(value) is str and not self.is_library:
-            held = (each for code in nested_code(self.function.__code__) for each in code.co_consts)
-            return Literal(next((each for each in held if type(each) is str and each == value), value))
+            return Literal(self._strings.get(value, value))
         return Literal(value)
+
+    @functools.cached_property
+    def _strings(self) -> dict[str, str]:
+        held = [each for code in nested_code(self.function.__code__) for each in code.co_consts if type(each) is str]
+        return {each: each for each in reversed(held)}
 
     def is_builtin(self, name: str) -> bool:
         found = self.lookup(name)

@@ -7,10 +7,13 @@ from typing import Any
 
 from kibitz.compiler import intrinsics
 from kibitz.compiler.errors import Unsupported
-from kibitz.compiler.front import functions, loops, statements
+from kibitz.compiler.front import consumers, functions, loops, statements
 from kibitz.compiler.front.builder import Builder, Cleanup
 from kibitz.compiler.front.code import Branch, Call, Jump, Literal, Operand, Yield
 from kibitz.compiler.library import contexts, strings, syntax_support
+from kibitz.rules import actions
+
+_FEW_OPTIONS = 4
 
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -188,10 +191,24 @@ def _call(b: Builder, node: ast.Call) -> Operand:
     callee = lower(b, node.func)
     if isinstance(callee, Literal) and callee.value is super and not node.args and b.first_parameter:
         return b.call(super, b.read("__class__"), b.read(b.first_parameter))
+    return consumers.lower_call(b, callee, node, lambda: _plain_call(b, callee, node))
+
+
+def _plain_call(b: Builder, callee: Operand, node: ast.Call) -> Operand:
     spread = any(isinstance(argument, ast.Starred) for argument in node.args)
-    arguments = (_tuple(b, node.args),) if spread else tuple(lower(b, argument) for argument in node.args)
+    arguments = (_tuple(b, node.args),) if spread else tuple(_argument(b, callee, each) for each in node.args)
     keywords = tuple((keyword.arg, lower(b, keyword.value)) for keyword in node.keywords)
     return b.add(Call(b.temporary(), callee, arguments, b.at, keywords, spread))
+
+
+def _argument(b: Builder, callee: Operand, node: ast.expr) -> Operand:
+    """Options that are written out in the call need no list."""
+    only_reads = isinstance(callee, Literal) and (callee.value is actions.choose or callee.value is actions.pick)
+    if only_reads and isinstance(node, ast.List) and 0 < len(node.elts) <= _FEW_OPTIONS:
+        classes = {type(item.value) if isinstance(item, ast.Constant) else None for item in node.elts}
+        if len(classes) == 1 and None not in classes:
+            return read_only(b, node)
+    return lower(b, node)
 
 
 def _tuple(b: Builder, items: list[ast.expr]) -> Operand:

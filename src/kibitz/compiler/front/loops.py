@@ -69,7 +69,7 @@ def comprehension(b: Builder, node: scopes.Comprehension) -> Operand:
         case ast.SetComp(item):
             result = b.call(intrinsics.new, Literal(set))
             nested(b, node.generators, first, lambda: b.call(sets.add, result, expressions.lower(b, item)))
-        case ast.ListComp(ast.Name() as name, [*outer, ast.comprehension(target, source, [test])]) if _is_plain(test):
+        case ast.ListComp(ast.Name() as name, [*outer, ast.comprehension(target, source, [test])]) if is_plain(test):
             result = b.call(intrinsics.new, Literal(list))
             unfiltered = [*outer, ast.comprehension(target, source, [], 0)]
             nested(b, unfiltered, first, lambda: _append_if(b, result, name, test))
@@ -80,7 +80,7 @@ def comprehension(b: Builder, node: scopes.Comprehension) -> Operand:
     return result
 
 
-def _is_plain(test: ast.expr) -> bool:
+def is_plain(test: ast.expr) -> bool:
     return not any(isinstance(node, (ast.NamedExpr, ast.comprehension, ast.Lambda)) for node in ast.walk(test))
 
 

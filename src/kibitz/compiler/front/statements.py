@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from kibitz.compiler import intrinsics
 from kibitz.compiler.errors import Unsupported
-from kibitz.compiler.front import exceptions, expressions, functions, loops, patterns, scopes
+from kibitz.compiler.front import exceptions, expressions, filters, functions, loops, patterns, scopes
 from kibitz.compiler.front.builder import Builder, Loop
 from kibitz.compiler.front.code import Jump, Literal, Operand, Return
 from kibitz.compiler.library import syntax_support
@@ -51,13 +51,8 @@ def _lower(b: Builder, node: ast.stmt) -> None:
         case ast.Delete(targets):
             for target in targets:
                 _delete(b, target)
-        case ast.If(test, body, otherwise):
-            yes, no, after = b.new_block(), b.new_block(), b.new_block()
-            expressions.branch(b, test, yes, no, yes)
-            lower_all(b, body)
-            b.finish(Jump(after), no)
-            lower_all(b, otherwise)
-            b.go_on_at(after)
+        case ast.If():
+            filters.lower_if(b, node, lambda: _if(b, node))
         case ast.While():
             _while(b, node)
         case ast.For():
@@ -94,6 +89,15 @@ def _lower(b: Builder, node: ast.stmt) -> None:
             b.refuse(Unsupported("a class defined during play", "Move it to the top of the file."))
         case _:
             b.refuse(Unsupported(f"the statement `{ast.unparse(node).splitlines()[0]}`"))
+
+
+def _if(b: Builder, node: ast.If) -> None:
+    yes, no, after = b.new_block(), b.new_block(), b.new_block()
+    expressions.branch(b, node.test, yes, no, yes)
+    lower_all(b, node.body)
+    b.finish(Jump(after), no)
+    lower_all(b, node.orelse)
+    b.go_on_at(after)
 
 
 def _import(b: Builder, node: ast.Import | ast.ImportFrom) -> None:

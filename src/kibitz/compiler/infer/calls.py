@@ -109,13 +109,23 @@ def call(site: Site, callee: Expr, arguments: list[Expr], named: Named, role: Ro
             bound = _bind(site, code, arguments, named, defaults)
             return FAIL if bound is None else enter(site, code, held[: len(code.captured)] + bound, {}, role)
         case Struct(functools.partial):
-            inner, first, settings = parts(callee)
-            if SPREAD in named:
-                raise spread_refusal()
-            return call(site, inner, [*parts(first), *arguments], _spread_keywords(site, settings) | named, role)
+            return _call_partial(site, callee, arguments, named, role)
     if method := classes.special_method(python_class(callee.type), "__call__"):
         return _call_constant(site, method, [callee, *arguments], named, role)
     return FAIL
+
+
+def _call_partial(site: Site, callee: Expr, arguments: list[Expr], named: Named, role: Role | None) -> Expr:
+    """Partials that meet in one variable may hold different numbers of arguments, and different keywords."""
+    inner, *held = parts(callee)
+
+    def call_one(mix: list[Expr]) -> Expr:
+        first, settings = mix
+        if SPREAD in named or not isinstance(first.type, Struct):
+            raise spread_refusal()
+        return call(site, inner, [*parts(first), *arguments], _spread_keywords(site, settings) | named, role)
+
+    return site.split_all(held, len(held), call_one)
 
 
 def _call_constant(site: Site, function: Any, arguments: list[Expr], named: Named, role: Role | None) -> Expr:

@@ -13,7 +13,7 @@ from kibitz.compiler.infer import calls, folding, objects
 from kibitz.compiler.infer.objects import MISSING
 from kibitz.compiler.infer.site import Site
 from kibitz.compiler.infer.typed import FAIL, Expr
-from kibitz.compiler.library import instances, registry
+from kibitz.compiler.library import instances, registry, whole  # noqa: F401 (it fills the registry)
 from kibitz.rules.dialect import shared
 
 FROZEN: Any = object()

@@ -133,6 +133,11 @@ def _unpacker(count: int) -> Any:
     return write_function("\n".join(lines))
 
 
+@rule(intrinsics.yields_parts, splits=1)
+def _yields_parts(site: Site, value: Expr) -> Expr:
+    return site.known(has_tuple_method(value, "__iter__"))
+
+
 @rule(intrinsics.is_mixed)
 def _is_mixed(site: Site, value: Expr) -> Expr:
     return site.known(len(members(value.type)) > 1)

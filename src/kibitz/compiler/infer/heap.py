@@ -44,10 +44,13 @@ from kibitz.compiler.infer.types import (
     members,
     union_of,
 )
+from kibitz.compiler.infer.varied import Varied, without_slots
 from kibitz.compiler.intrinsics import Intrinsic
+from kibitz.compiler.library import whole  # noqa: F401 (it fills the registry)
 from kibitz.compiler.library.registry import find_method
 from kibitz.compiler.library.stand_ins import stand_in
 from kibitz.compiler.library.traces import TRACES
+from kibitz.compiler.slots import Holder, OpenRange, Slot
 from kibitz.rules.ordering import compared_fields
 
 # A vector's items and its size are fields with these names.
@@ -118,6 +121,7 @@ class Heap:
         self._in_memory = objects.reachable([*memories, TRACES])
         self._references: dict[int, Ref] = {}
         self._replaced: list[object] = []  # kept alive, so that no other object takes their ids
+        self.holders: dict[int, Holder] = {}  # by the index of the slot
         self._by_class: dict[type, Record] = {}
         self._tuples_of_any_length: dict[Hashable, Record] = {}
 
@@ -144,17 +148,21 @@ class Heap:
             return Const(value)
         if value is None or cls in (int, float, bool):
             return Const(value)
+        if cls is Slot:
+            self.holders.setdefault(value.index, Holder(value))
+            return Varied(value.cls, value.cls is bool, value.index)
         if id(value) in self._references:
             return self._references[id(value)]
         if cls is tuple and len(value) <= LONGEST_FIXED_TUPLE:
             return Struct(cls, tuple(map(self.type_of, value)))
         if objects.is_named_tuple(cls):
             named = Struct(cls, tuple(map(self.type_of, value)))
-            if self._named_tuples.setdefault(named, value) is not value:
+            if self._named_tuples.setdefault(named, value) is not value or without_slots(named) is not named:
                 self.note_twins(cls)
             return named
-        if cls is range or cls is slice:
-            return Struct(cls, tuple(map(self.type_of, (value.start, value.stop, value.step))))
+        if cls in (range, slice, OpenRange):
+            ends = tuple(map(self.type_of, (value.start, value.stop, value.step)))
+            return Struct(slice if cls is slice else range, ends)
         if cls is MappingProxyType and isinstance(shown := gc.get_referents(value)[0], dict):
             return Struct(cls, (self.type_of(shown),))
         if cls is MethodType:
@@ -236,7 +244,7 @@ class Heap:
         for owner in owners:
             for value in objects.items_of(owner) if name == ITEMS else [objects.field_of(owner, name)]:
                 if value is not MISSING:
-                    joined = self.join(joined, self.type_of(value))
+                    joined = self.join(joined, without_slots(self.type_of(value)))
         self.widen(record, name, joined)
 
     def field(self, record: Record, name: str) -> Field:

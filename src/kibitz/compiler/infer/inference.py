@@ -14,6 +14,7 @@ from kibitz.compiler.infer import (  # noqa: F401 (they hold the rules)
     calls,
     comparisons,
     containers,
+    lanes,
     numbers,
     objects,
     operators,
@@ -191,6 +192,8 @@ class Inference:
             if isinstance(statement, Move):
                 value = self._operand(statement.source, variables)
                 return value if statement.target.is_temporary or site.instance.code.is_library else site.lasting(value)
+            if isinstance(statement.callee, Literal) and statement.callee.value is intrinsics.is_at_hand:
+                return site.known(_is_at_hand(statement.arguments[0], variables))
             callee = self._operand(statement.callee, variables)
             arguments = [self._operand(argument, variables) for argument in statement.arguments]
             keywords = [(name, self._operand(value, variables)) for name, value in statement.keywords]
@@ -243,6 +246,12 @@ class Inference:
             instance.result = joined
             for caller in instance.callers:
                 caller.is_stale = True
+
+
+def _is_at_hand(operand: Operand, variables: Variables) -> bool:
+    """It is asked of the variable itself, since to read one that has no value is a trap."""
+    its_type = NEVER if isinstance(operand, Literal) else variables.get(operand.name, UNBOUND)
+    return len(members(its_type)) == 1 and its_type != UNBOUND
 
 
 def _narrowing(test: Expr) -> Narrowing | None:

@@ -6,7 +6,7 @@ from kibitz.compiler import intrinsics
 from kibitz.compiler.infer import calls, folding
 from kibitz.compiler.infer.site import Site, rule
 from kibitz.compiler.infer.typed import FAIL, Expr, Primitive
-from kibitz.compiler.infer.types import BOOL, FLOAT, INT, NEVER, TEXT, Const, Number, Type, python_class
+from kibitz.compiler.infer.types import BOOL, BYTE, FLOAT, INT, NEVER, TEXT, Const, Number, Type, python_class
 from kibitz.compiler.library import numbers
 from kibitz.rules import dialect
 
@@ -49,9 +49,10 @@ def binary(site: Site, name: str, left: Expr, right: Expr) -> Expr:
             exponent.value >= 0 if isinstance(exponent, Const) else isinstance(exponent, Number) and exponent.is_byte
         )
         return calls.apply(site, numbers.natural_power if is_natural else numbers.int_power, left, right)
-    return _machine(
-        name, BOOL if name in _COMPARISONS or (classes == {bool} and name in _BITWISE) else INT, left, right
-    )
+    if name in _COMPARISONS or (classes == {bool} and name in _BITWISE):
+        return _machine(name, BOOL, left, right)
+    is_small = name in ("mod", "and") and isinstance(right.type, Const) and 0 < right.type.value < 256
+    return _machine(name, BYTE if is_small else INT, left, right)
 
 
 def unary(site: Site, name: str, value: Expr) -> Expr:
@@ -74,6 +75,12 @@ def _named_instruction(site: Site, name: Expr, result: Expr, *arguments: Expr) -
 @rule(intrinsics.from_word)
 def _from_word(site: Site, cls: Expr, word: Expr) -> Expr:
     return _machine("pos", _TYPES[folding.constant(site, cls.type)], word)
+
+
+@rule(dialect.up_to, splits=2)
+def _up_to(site: Site, most: Expr, number: Expr) -> Expr:
+    is_small = most.type == BYTE or (isinstance(most.type, Const) and most.type.value < 256)
+    return _machine("pos", BYTE, number) if is_small and python_class(number.type) is int else number
 
 
 @rule(dialect.word)

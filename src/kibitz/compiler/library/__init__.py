@@ -4,26 +4,3 @@ A test on types (`isinstance`, the length of a fixed tuple) is decided by the co
 An iterator here is a value, so each is looped over or passed on once. A bare `raise` is for the very
 exception that CPython raises. Where we only cannot go on, `give_up()` hands the game to CPython.
 """
-
-from kibitz.compiler.library import (  # noqa: F401 (they fill the registry)
-    buffers,
-    builtin_functions,
-    collections_module,
-    contexts,
-    copying,
-    dicts,
-    heaps,
-    instances,
-    iteration,
-    itertools_module,
-    lists,
-    math_module,
-    numbers,
-    protocols,
-    ranges,
-    sequences,
-    sets,
-    sorting,
-    statistics_module,
-    strings,
-)

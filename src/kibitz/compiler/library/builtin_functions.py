@@ -4,7 +4,9 @@ import functools
 import operator
 from typing import Any
 
-from kibitz.compiler.intrinsics import consume, is_fixed_tuple, new, step
+from kibitz.compiler.intrinsics import consume, holds_bytes, holds_numbers, is_constant, is_fixed_tuple, new, size, step
+from kibitz.compiler.library.folds import FEW
+from kibitz.compiler.library.lanes import fold_bytes, underlying
 from kibitz.compiler.library.registry import overload
 from kibitz.compiler.library.syntax_support import give_up
 from kibitz.rules.fixed import plain_sum
@@ -16,13 +18,26 @@ _NOTHING = ...
 def _sum(items: Any, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
+    items = underlying(items)
+    if holds_bytes(items) and type(start) is int:
+        return start + fold_bytes("sum", items)
     for item in items:
         start = start + item
     return start
 
 
+def _are_few_numbers(items: Any) -> Any:
+    """Then it is quicker to look at them all than to branch on each."""
+    return holds_numbers(items) and is_constant(size(items)) and size(items) <= FEW
+
+
 @overload(any)
 def _any(items: Any) -> bool:
+    if _are_few_numbers(items):
+        found = False
+        for item in items:
+            found |= bool(item)
+        return found
     for item in items:  # noqa: SIM110
         if item:
             return True
@@ -31,6 +46,11 @@ def _any(items: Any) -> bool:
 
 @overload(all)
 def _all(items: Any) -> bool:
+    if _are_few_numbers(items):
+        holds = True
+        for item in items:
+            holds &= bool(item)
+        return holds
     for item in items:  # noqa: SIM110
         if not item:
             return False
@@ -49,7 +69,10 @@ def _max(*values: Any, key: Any = None, default: Any = _NOTHING) -> Any:
 
 def _best(beats: Any, values: Any, key: Any, default: Any) -> Any:
     if len(values) == 1:
-        return _best_of(beats, iter(values[0]), key, default)
+        items = underlying(values[0])
+        if key is None and holds_bytes(items) and size(items):
+            return fold_bytes("min" if beats is operator.lt else "max", items)
+        return _best_of(beats, iter(items), key, default)
     if len(values) == 0 or default is not _NOTHING:
         raise TypeError
     if is_fixed_tuple(values) and key is None:

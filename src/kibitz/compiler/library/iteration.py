@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from types import GeneratorType
 from typing import Any
 
-from kibitz.compiler.intrinsics import Box, consume, is_fixed_tuple, lasting, load_field, step, store_field
+from kibitz.compiler.intrinsics import Box, consume, is_constant, is_fixed_tuple, lasting, load_field, step, store_field
 from kibitz.compiler.library.registry import method, overload
 from kibitz.compiler.library.sequences import as_index
 from kibitz.compiler.library.syntax_support import give_up
+from kibitz.rules.dialect import up_to
 
 _NO_DEFAULT = _BROKEN = ...
 
@@ -53,14 +54,21 @@ def _reversed(items: Any) -> Any:
 
 @overload(enumerate)
 def _enumerate(iterable: Any, start: Any = 0) -> Iterator[Any]:
-    return _numbered(iter(iterable), as_index(start))
+    first = as_index(start)
+    is_few = (
+        (type(iterable) is list or type(iterable) is tuple)
+        and is_constant(len(iterable))
+        and is_constant(first)
+        and first >= 0
+    )
+    return _numbered(iter(iterable), first, first + len(iterable) if is_few else 256)
 
 
-def _numbered(items: Any, number: int) -> Iterator[Any]:
+def _numbered(items: Any, number: int, most: int) -> Iterator[Any]:
     for item in consume(items):
         current = number
         number += 1
-        yield current, item
+        yield up_to(most, current), item
 
 
 def iterators(iterables: Any) -> Any:

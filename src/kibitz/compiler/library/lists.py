@@ -3,20 +3,42 @@
 from collections import deque
 from typing import Any
 
-from kibitz.compiler.intrinsics import lend, load, new, plus, reserve, set_size, size, store
+from kibitz.compiler.intrinsics import (
+    drop_item,
+    is_constant,
+    lend,
+    load,
+    new,
+    plus,
+    reserve,
+    set_size,
+    size,
+    store,
+    store_last,
+)
 from kibitz.compiler.library.registry import method, overload
-from kibitz.compiler.library.sequences import as_index, find, place, push, push_all, slice_bounds
+from kibitz.compiler.library.sequences import as_index, find, place, push, push_all, push_held, slice_bounds
 from kibitz.rules.dialect import private_list, shared
 
 append = method("append", list)(push)
 
 
-@shared
 def append_if(items: Any, item: Any, is_wanted: bool) -> None:
+    # A test that can never pass must leave the list unwritten, and the type of its items as it was.
+    if not is_constant(is_wanted) or is_wanted:
+        _store_and_count(items, item, is_wanted)
+
+
+@shared
+def _store_and_count(items: Any, item: Any, is_wanted: bool) -> None:
     count = size(items)
     reserve(items, plus(count, 1))
-    store(items, count, item)
+    store_last(items, count, item)
     set_size(items, plus(count, is_wanted))
+
+
+def is_list(value: Any) -> bool:
+    return type(value) is list
 
 
 @overload(list)
@@ -39,7 +61,9 @@ def _init(items: Any, more: Any = ()) -> None:
 
 @method("copy", list)
 def _copy(items: Any) -> Any:
-    return list(items)
+    twin = new(list)
+    push_held(twin, items)
+    return twin
 
 
 @method("extend", list)
@@ -80,9 +104,7 @@ def insert_at(items: Any, index: int, item: Any) -> None:
 @shared
 def remove_at(items: Any, index: int) -> None:
     last = plus(size(items), -1)
-    while index < last:
-        store(items, index, load(items, plus(index, 1)))
-        index = plus(index, 1)
+    drop_item(items, index, last)
     set_size(items, last)
 
 
@@ -136,7 +158,7 @@ def _setitem(items: Any, index: Any, value: Any) -> None:
     more = list(value)
     start, step, count = slice_bounds(index, size(items))
     if step == 1:
-        after = list(items)[start + count :]
+        after = _copy(items)[start + count :]
         set_size(items, start)
         push_all(items, more)
         push_all(items, after)

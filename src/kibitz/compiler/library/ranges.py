@@ -6,6 +6,7 @@ from typing import Any
 from kibitz.compiler.intrinsics import build, is_constant, poll
 from kibitz.compiler.library.registry import method, overload
 from kibitz.compiler.library.sequences import as_index, place, slice_bounds
+from kibitz.rules.dialect import up_to
 
 _SHORT = 1000
 
@@ -22,16 +23,17 @@ def _range(first: Any, stop: Any = ..., step: Any = 1) -> Any:
 @method("__iter__", range)
 def _iter(numbers: range) -> Iterator[int]:
     is_short = is_constant(numbers) and -_SHORT <= numbers.stop - numbers.start <= _SHORT
-    return _count(numbers.start, numbers.stop, numbers.step, is_short)
+    is_small = is_constant(numbers) and 0 <= numbers.start < 256 and -1 <= numbers.stop <= 256
+    return _count(numbers.start, numbers.stop, numbers.step, is_short, 255 if is_small else 256)
 
 
-def _count(number: int, stop: int, step: int, is_short: bool) -> Iterator[int]:
+def _count(number: int, stop: int, step: int, is_short: bool, most: int) -> Iterator[int]:
     while number < stop if step > 0 else number > stop:
         if not is_short and (number & 0xFFFF == 0x3FF or step != 1):
             poll()
         current = number
         number += step
-        yield current
+        yield up_to(most, current)
 
 
 @method("__len__", range)

@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from kibitz.compiler.intrinsics import (
+    copy_items,
+    has_lanes,
     index_below,
     is_fixed_tuple,
     is_flat,
     load,
+    machine,
     new,
     plus,
     reserve,
@@ -17,9 +20,12 @@ from kibitz.compiler.intrinsics import (
     set_size,
     size,
     store,
+    store_last,
+    yields_parts,
 )
+from kibitz.compiler.library.lanes import count_by_lanes, find_by_lanes, has_by_lanes, underlying
 from kibitz.compiler.library.registry import method, overload
-from kibitz.rules.dialect import add_words, shared
+from kibitz.rules.dialect import add_words, index_of, shared
 
 _ALL = (list, tuple, deque)
 
@@ -49,7 +55,7 @@ def _index(number: Any) -> Any:
 @shared
 def place(index: Any, count: int) -> int:
     found = as_index(index)
-    if not index_below(found, count):
+    if machine("seldom", bool, not index_below(found, count)):
         found = add_words(found, count)
         if not index_below(found, count):
             raise IndexError
@@ -60,26 +66,34 @@ def place(index: Any, count: int) -> int:
 def push(items: Any, item: Any) -> None:
     count = size(items)
     reserve(items, plus(count, 1))
-    store(items, count, item)
+    store_last(items, count, item)
     set_size(items, plus(count, 1))
 
 
 def push_all(items: Any, more: Any) -> None:
-    if isinstance(more, _ALL) and not is_fixed_tuple(more):
-        push_vector(items, more)
+    more = underlying(more)
+    # A subclass may have an `__iter__` of its own.
+    if type(more) is list or type(more) is tuple or type(more) is deque or (isinstance(more, list) and more is items):
+        push_held(items, more)
     else:
         for item in more:
             push(items, item)
+
+
+def push_held(items: Any, more: Any) -> None:
+    """What a list, a tuple or a deque holds, whatever a loop over it would give."""
+    if is_fixed_tuple(more):
+        for item in forwards(more):
+            push(items, item)
+    else:
+        push_vector(items, more)
 
 
 @shared
 def push_vector(items: Any, more: Any) -> None:
     count, added = size(items), size(more)
     reserve(items, plus(count, added))
-    index = 0
-    while index < added:
-        store(items, plus(count, index), load(more, index))
-        index = plus(index, 1)
+    copy_items(items, count, more, 0, added)
     set_size(items, plus(count, added))
 
 
@@ -151,6 +165,8 @@ def _backwards(items: Any, index: int) -> Iterator[Any]:
 
 @shared
 def find(items: Any, wanted: Any, index: int, stop: int) -> int:
+    if has_lanes(items, wanted):
+        return find_by_lanes(items, wanted, index, stop)
     while index < stop and index < length(items):
         if at(items, index) == wanted:
             return index
@@ -158,8 +174,24 @@ def find(items: Any, wanted: Any, index: int, stop: int) -> int:
     return -1
 
 
+@overload(index_of)
+def _index_or_minus_one(items: Any, wanted: Any) -> int:
+    if has_lanes(items, wanted):
+        found = find_by_lanes(items, wanted, 0, size(items))
+        if found >= 0:
+            # Then whoever goes on to read that item need not wait for the search.
+            machine("assume", bool, load(items, found) == wanted)
+        return found
+    for index, item in enumerate(items):
+        if item == wanted:
+            return index
+    return -1
+
+
 @method("__contains__", *_ALL)
 def _contains(items: Any, wanted: Any) -> bool:
+    if has_lanes(items, wanted):
+        return has_by_lanes(items, wanted)
     return find(items, wanted, 0, length(items)) >= 0
 
 
@@ -176,6 +208,8 @@ def _index_of(items: Any, wanted: Any, start: Any = 0, stop: Any = None) -> int:
 
 @method("count", *_ALL)
 def _count(items: Any, wanted: Any) -> int:
+    if has_lanes(items, wanted):
+        return count_by_lanes(items, wanted)
     total = 0
     for item in forwards(items):
         total = plus(total, bool(item == wanted))
@@ -193,8 +227,8 @@ def _add(items: Any, other: Any) -> Any:
     if not _are_alike(items, other):
         return NotImplemented
     result = empty_like(items)
-    push_all(result, items)
-    push_all(result, other)
+    push_held(result, items)
+    push_held(result, other)
     return result
 
 
@@ -206,7 +240,7 @@ def _multiply(items: Any, times: Any) -> Any:
     reserve(result, max(0, length(items) * times))
     if length(items) > 0:
         for _ in range(times):
-            push_all(result, items)
+            push_held(result, items)
     return result
 
 
@@ -268,7 +302,7 @@ for _name in ("__lt__", "__le__", "__gt__", "__ge__"):
 def _tuple(items: Any = ()) -> Any:
     if type(items) is tuple:
         return items
-    if is_fixed_tuple(items):
+    if yields_parts(items):
         return items[:]
     result = new(tuple)
     push_all(result, items)

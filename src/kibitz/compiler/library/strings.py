@@ -5,7 +5,7 @@ import operator
 from collections.abc import Hashable
 from typing import Any
 
-from kibitz.compiler.intrinsics import compute, is_constant, is_fixed_tuple
+from kibitz.compiler.intrinsics import compute, is_constant, yields_parts
 from kibitz.compiler.library.host import call_as_tuple
 from kibitz.compiler.library.registry import method, overload
 from kibitz.compiler.library.sequences import at, length, place
@@ -96,7 +96,7 @@ def _iter(text: str) -> Any:
 
 @method("join", str)
 def _join(separator: str, pieces: Any) -> Any:
-    return compute(_JOIN, str, separator, pieces if is_fixed_tuple(pieces) else list(pieces))
+    return compute(_JOIN, str, separator, pieces if yields_parts(pieces) else list(pieces))
 
 
 def _splitter(name: str) -> None:

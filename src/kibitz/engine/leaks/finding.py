@@ -10,6 +10,7 @@ from itertools import cycle
 
 from kibitz.engine.interface import Batch, Setup
 from kibitz.engine.leaks.histories import OFFERS, History, HistoryTable, Moment
+from kibitz.engine.leaks.picks import find_picks
 from kibitz.engine.leaks.variables import Assignments, Path, name_of
 from kibitz.engine.python import PythonEngine, PythonWorker
 from kibitz.engine.streams import below, first_state
@@ -37,6 +38,7 @@ class Leak:
     place: Place  # of the assignment
     seat: int  # who should not know it
     choice: Place  # at which that seat's look ahead would use it
+    is_sealed_pick: bool = False  # all have chosen by then, so the rules may mean it to be known
 
     def __str__(self) -> str:
         return located(
@@ -59,6 +61,7 @@ class _Finder(PythonWorker):
         engine = PythonEngine(Setup(game, (Agent("random", None),), _STEPS_PER_GAME))
         self._trial = HistoryTable(game, engine.seating.players, _STEPS_PER_GAME, engine.start.constants)
         super().__init__(engine, self._trial)
+        self._trial.picks = find_picks(game)
         self._steps_spent = 0
         self._hides_anything = False
         self._trial.deadline = time.thread_time() + _MOST_SECONDS
@@ -118,7 +121,7 @@ class _Finder(PythonWorker):
                         self._last_change(path, at, number, original, hidden[index], state),
                     ]
                     place = max(lines, key=lambda line: line[0])[1]
-                    yield Leak(name_of(path), place or choice, self._trial.seat, choice)
+                    yield Leak(name_of(path), place or choice, self._trial.seat, choice, event.is_sealed)
 
     def _last_change(
         self, path: Path, moment: int, number: int, original: History | None = None, changed: int = -1, variant: int = 0

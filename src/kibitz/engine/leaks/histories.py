@@ -3,21 +3,53 @@
 import math
 import sys
 import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from kibitz.engine.leaks.variables import Path, users_frames, variables
 from kibitz.engine.python_table import OutOfSteps, PythonTable
+from kibitz.engine.sight.frames import site_of
 from kibitz.engine.streams import below
 from kibitz.rules.actions import choose_together
 from kibitz.rules.dice import Dice
 from kibitz.rules.knowledge import Knowledge
 from kibitz.rules.pile import Pile
+from kibitz.rules.seen import is_plain, label
 from kibitz.rules.table import seated
 
 OFFERS = "the options"  # stands as a field's name for what `choose_together` offers to the other seats
+_PENDING_PER_SEAT = 8  # a card may be moved this many choices after it was picked
+
+
+@dataclass(frozen=True, slots=True)
+class Picks:
+    """The lines of the rules that choose, by what `picks.find_picks` has learnt of them."""
+
+    cards: frozenset[str] = frozenset()  # the option holds a card that then leaves the chooser's hand
+    names: Mapping[str, frozenset[str]] = field(default_factory=dict)  # it stands for one, unless it is among these
+    others: frozenset[str] = frozenset()  # it equals a card only by chance
+    private_asks: frozenset[str] = frozenset()  # `ask` depends on what other seats cannot see
+
+
+class Choice(NamedTuple):
+    """Another seat's."""
+
+    seat: int
+    site: str
+    ask: str | None
+    options: list[Any]
+    sights: int  # how many came before its answer
+    item: Any  # that `choose_some` asks about, if it is a plain value and no card
+
+
+class Move(NamedTuple):
+    """The rules have taken a card of their choosing from a pile that the seat does not see."""
+
+    card: Any
+    viewers: int
 
 
 @dataclass(slots=True)
@@ -28,6 +60,8 @@ class Event:
     others: Sequence[Any] = ()  # and the cards that lay with it
     moved_after: int = -1  # this many events
     place: tuple[str, int] | None = None  # of the choice
+    is_sealed: bool = False
+    is_by_name: bool = False  # the option only stands for the card
 
 
 @dataclass(slots=True)
@@ -44,6 +78,8 @@ class History:
     events: list[Event] = field(default_factory=list)
     sights: list[Any] = field(default_factory=list)
     moments: list[Moment] = field(default_factory=list)
+    choices: dict[int, Choice] = field(default_factory=dict)  # by the number of the event
+    moves: dict[int, Move] = field(default_factory=dict)  # by the number of the sight
 
 
 class Witness(Knowledge):
@@ -104,13 +140,15 @@ class HistoryTable(PythonTable):
     deadline = math.inf  # in this thread's seconds
     variant = 0  # a random state, which says what other way
     last_moment = sys.maxsize
+    picks = Picks()
+    is_probe = False  # whether the event to change is a choice that may go any other way
 
     def start(self, *arguments: Any, **named: Any) -> None:
         super().start(*arguments, **named)
         self.history = History()
         self.witness = Witness(self)
         self._swapped: tuple[Any, ...] = ()  # the two cards that have changed places
-        self._unmoved: dict[int, tuple[Event, list[Any]]] = {}  # each other seat's latest choice, and its options
+        self._unmoved: deque[tuple[Event, Choice]] = deque(maxlen=_PENDING_PER_SEAT * min(self.players, 8))
         if self.agents:
             seated.knowledge = self.witness
 
@@ -121,10 +159,30 @@ class HistoryTable(PythonTable):
         sights.append(sight)
 
     def note_move(self, pile: Pile[Any], card: Any) -> None:
-        for event, options in self._unmoved.values():
-            if not event.is_hidden and _holds(event.outcome, card) and _are_cards(options, pile._cards):
+        self.history.moves[len(self.history.sights) - 1] = Move(card, pile._viewers)
+        met: set[int] = set()  # the seats with a later choice
+        for event, choice in reversed(self._unmoved):
+            is_latest, site = choice.seat not in met, choice.site
+            met.add(choice.seat)
+            if event.is_hidden:
+                continue
+            if site in self.picks.names:
+                is_pick = bool(choice.options and pile._viewers >> choice.seat & 1)
+                is_pick = is_pick and not self._is_open_word(event.outcome, site)
+            else:
+                may_be = site in self.picks.cards or (is_latest and site not in self.picks.others)
+                is_pick = may_be and holds(event.outcome, card) and _are_cards(choice.options, pile._cards)
+            if is_pick:
                 event.is_hidden, event.card, event.others = True, card, list(pile._cards)
-                event.moved_after = len(self.history.events)
+                event.is_by_name, event.moved_after = site in self.picks.names, len(self.history.events)
+                if site in self.picks.cards or event.is_by_name:
+                    return
+
+    def _is_card(self, value: Any) -> bool:
+        return any(value in pile._cards for pile in self.witness.piles)
+
+    def _is_open_word(self, option: Any, site: str) -> bool:
+        return isinstance(option, str) and label(option) in self.picks.names.get(site, ())
 
     def chance(self, outcomes: int) -> int:
         index, caller = super().chance(outcomes), sys._getframe(2)
@@ -165,20 +223,34 @@ class HistoryTable(PythonTable):
         self.count_decision(options, ask)
         index = self.at_random(len(options), lean)
         if seat == self.seat:
-            self.see("offer", [_as_seen(option) for option in options], _as_seen(about))
+            self.see("offer", _all_as_seen(options), _as_seen(about))
             if not sealed and len(options) > 1:
                 self._note_moment([])
-        if (before := self._counterpart("choice", seat, ask)) is not None:
-            if self._is_changing():
-                self._swapped = before.card, self._other(before.others, before.card)
-            index = self._place_of(before, list(map(_as_seen, options)), may_swap=before.is_hidden)
-        event = Event(_as_seen(options[index]))
+        site, number = site_of(sys._getframe()), len(self.history.events)
+        if seat != self.seat:
+            offered = [] if isinstance(options, range) or lean is not None else list(map(_as_seen, options))
+            is_word = lean is not None and is_plain(about) and not self._is_card(about)
+            sights = len(self.history.sights) + 1
+            self.history.choices[number] = Choice(seat, site, ask, offered, sights, about if is_word else None)
+        heard = None if seat != self.seat and site in self.picks.private_asks else ask
+        if (before := self._counterpart("choice", seat, heard)) is not None:
+            index = self._follow(before, _all_as_seen(options), site)
+        event = Event(_as_seen(options[index]), is_sealed=sealed)
         self.history.events.append(event)
         if seat != self.seat and not isinstance(options, range):
-            self._unmoved[seat] = event, list(options)
+            self._unmoved.append((event, self.history.choices[number]))
             caller = users_frames(sys._getframe(), self.base)[-1]
             event.place = caller.f_code.co_filename, caller.f_lineno
         return index
+
+    def _follow(self, before: Event, options: Sequence[Any], site: str) -> int:
+        if before.is_by_name or (self.is_probe and self._is_changing()):
+            if self._is_changing() or before.outcome not in options:
+                stand_ins = [option for option in options if not self._is_open_word(option, site)]
+                return options.index(self._other(stand_ins, before.outcome))
+        elif self._is_changing():
+            self._swapped = before.card, self._other(before.others, before.card)
+        return self._place_of(before, options, may_swap=before.is_hidden)
 
     def count(self, name: str, amount: float, at: Any, seat: int | None) -> None:
         """Rules cannot read a tally."""
@@ -214,7 +286,7 @@ class HistoryTable(PythonTable):
                     return outcomes[index]
         self._part_ways()
 
-    def _place_of(self, before: Event, outcomes: list[Any], may_swap: bool) -> int:
+    def _place_of(self, before: Event, outcomes: Sequence[Any], may_swap: bool) -> int:
         if not self._is_changing() and before.outcome in outcomes:
             return outcomes.index(before.outcome)
         if not may_swap or (twin := _exchanged(before.outcome, self._swapped)) not in outcomes:
@@ -226,6 +298,10 @@ class HistoryTable(PythonTable):
         raise OutOfSteps
 
 
+def _all_as_seen(options: Sequence[Any]) -> Sequence[Any]:
+    return options if isinstance(options, range) else list(map(_as_seen, options))
+
+
 def _as_seen(option: Any) -> Any:
     """Lists and dicts may change after they have been offered."""
     if type(option) in (list, tuple):
@@ -233,8 +309,8 @@ def _as_seen(option: Any) -> Any:
     return tuple(option.items()) if isinstance(option, dict) else option
 
 
-def _holds(option: Any, card: Any) -> bool:
-    return bool(option == card) or (isinstance(option, tuple) and any(_holds(part, card) for part in option))
+def holds(option: Any, card: Any) -> bool:
+    return bool(option == card) or (isinstance(option, tuple) and any(holds(part, card) for part in option))
 
 
 def _are_cards(options: list[Any], cards: list[Any]) -> bool:

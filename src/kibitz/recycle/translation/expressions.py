@@ -42,7 +42,16 @@ _OPERATORS = {
 
 def value(node: Node, context: Context) -> Code:
     """A collection comes as a pile or a sequence."""
-    return _marked(node, _value(node, context), context)
+    code = _value(node, context)
+    return _marked(node, call("few_enough", code) if _may_snowball(node) else code, context)
+
+
+def _may_snowball(node: Node) -> bool:
+    """A union of a named union can be twice as long, and so on for each `let`."""
+    if node.kind not in ("union", "filter") or not node.holds("union"):
+        return False
+    named = (each.bound for each in node.walk() if each.kind == "variable" and each.type.item)
+    return any(variable.source.holds("union", "variable") and variable.bound_by == "let" for variable in named)
 
 
 def sequence(node: Node, context: Context) -> Code:

@@ -59,16 +59,17 @@ def set_points(node: Node, context: Context) -> list[str]:
         return Code(name)
 
     context, card = context.reserving("card")
+    context, number = context.reserving("number")
     table = settled(store, "points")
-    terms = [Code(f"{fixed}[{card}.number]")] if fixed else []
+    terms = [Code(f"{fixed}[{number}]")] if fixed else []
     for award in varying:
         tests = []
         for key, wanted in (pair.parts for pair in award.parts[:-1]):
             read = attribute_of(Code(card), settled(key, "key"), context)
             tests.append((read, settled(wanted, f"scoring_{key.word.lower() if key.kind == 'string' else 'name'}")))
         terms.append(_term(settled(award.parts[-1], "amount"), tests))
-    assignment = context.mark(node, f"{table}[{card}.number] = {_sum(terms, node)}")
-    return [*lines, *block(context.mark(node, f"for {card} in self.cards"), [assignment])]
+    assignment = context.mark(node, f"{table}[{number}] = {_sum(terms, node)}")
+    return [*lines, *block(context.mark(node, f"for {number}, {card} in enumerate(self.cards)"), [assignment])]
 
 
 def _field_name(node: Node, context: Context) -> str:

@@ -1,0 +1,106 @@
+"""What the PettingZoo and the Gymnasium environments share: one game after another, with chance left to a seed."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from kibitz.adapters.actions import HALVES, Action, UnlistedOption
+from kibitz.adapters.features import LARGEST
+from kibitz.adapters.numbered import Arguments, Numbered, Turn
+from kibitz.analysis.starting import Position
+from kibitz.rules.errors import UsageError
+from kibitz.rules.finding import GameSource
+from kibitz.rules.wording import brief
+
+RENDER_MODES = ["ansi", "human"]
+
+
+class Episodes:
+    def __init__(self, game: GameSource, render_mode: str | None, arguments: Arguments) -> None:
+        if render_mode not in (None, *RENDER_MODES):
+            raise UsageError(f'render_mode must be "ansi" or "human", not {brief(render_mode)}')
+        self.render_mode = render_mode
+        self._game = Numbered(game, False, **arguments)
+        self._latest: Turn | None = None
+        self._owes_a_step = False  # a game that ends before any choice is still an episode, with one step
+
+    @property
+    def actions(self) -> list[Action]:
+        """What each action number stands for."""
+        return list(self._game.choices.actions)
+
+    @property
+    def features(self) -> list[str]:
+        """What each entry of an observation stands for."""
+        return list(self._game.encoder.names)
+
+    @property
+    def reward(self) -> str:
+        return self._game.reward
+
+    @property
+    def position(self) -> Position:
+        """A copy of the game in play, with all its secrets."""
+        return self._turn.position.copy()
+
+    def render(self) -> Any:
+        """What the seat to move can see."""
+        if self.render_mode is None:
+            return None
+        text = self._turn.text(self._seat)
+        if self.render_mode == "human":
+            print(text, end="\n\n")
+        return text if self.render_mode == "ansi" else None
+
+    @property
+    def _turn(self) -> Turn:
+        if self._latest is None:
+            raise UsageError("call reset() first")
+        return self._latest
+
+    @property
+    def _seat(self) -> int:
+        return self._turn.position.seat or 0
+
+    @property
+    def _is_over(self) -> bool:
+        return self._turn.position.over and not self._owes_a_step
+
+    def _box(self) -> spaces.Space[Any]:
+        return spaces.Box(-LARGEST, LARGEST, (len(self._game.encoder.names),), np.float32)
+
+    def _begin(self, seed: int | None, generator: np.random.Generator) -> None:
+        self._latest = self._game.begin(int(generator.integers(2**63)) if seed is None else seed)
+        self._owes_a_step = self._latest.position.over
+        if self._owes_a_step and self._game.choices.number(HALVES[0]) is None:
+            raise UnlistedOption("this game has ended before any choice, and actions= has no action 'other' to end it")
+        self._show()
+
+    def _legal(self) -> list[int]:
+        return [self._game.choices.number(HALVES[0]) or 0] if self._owes_a_step else list(self._turn.legal)
+
+    def _mask(self, seat: int) -> NDArray[np.int8]:
+        mask = np.zeros(len(self._game.choices.actions), np.int8)
+        if seat == self._seat:
+            mask[self._legal()] = 1
+        return mask
+
+    def _take(self, action: Any) -> None:
+        if not self._owes_a_step:
+            self._latest = self._turn.after(action)
+        elif (number := self._turn.checked(action)) not in self._legal():
+            raise UsageError(f"action {number} is not legal here\nThe only legal one is {self._legal()[0]}.")
+        self._owes_a_step = False
+        self._show()
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self.render()
+
+    def _info(self) -> dict[str, Any]:
+        position = self._turn.position
+        if not self._is_over:
+            return {}
+        return {"scores": position.scores, "winners": position.winners, "tallies": position.tallies}

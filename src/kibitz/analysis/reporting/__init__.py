@@ -1,0 +1,1 @@
+"""The figures and findings behind `report`."""

@@ -1,0 +1,39 @@
+"""Vectors that can never outgrow a known size. Their items stay straight after their header."""
+
+from collections.abc import Callable
+
+from kibitz.compiler.infer import objects
+from kibitz.compiler.infer.heap import SIZE, Heap, Record
+from kibitz.compiler.infer.types import Ref
+
+# A class may name, under this attribute, a list field whose items only ever move from one instance to another.
+CONSERVED = "_kibitz_conserved"
+
+_MOST_BYTES = 4096  # for all of them together, since each restart copies them
+_SPARE_BYTES = 32  # for a wide store at the end
+
+
+def fixed_capacities(heap: Heap, stride: Callable[[Record], int]) -> dict[Record, int]:
+    """An instance that is made during play may bring new items, and then there is no bound."""
+    holders = [record for record in heap.records if record.merged_into is None and hasattr(record.cls, CONSERVED)]
+    items, vectors = 0, set()
+    for holder in holders:
+        name = getattr(holder.cls, CONSERVED)
+        field = holder.fields.get(name)
+        if holder.is_made_in_play or (field and field.is_written):
+            return {}
+        items += sum(len(objects.field_of(each, name)) for each in holder.objects)
+        if field and isinstance(field.type, Ref):
+            vectors.add(field.type.record.root())
+    held = {id(objects.field_of(each, getattr(holder.cls, CONSERVED))) for holder in holders for each in holder.objects}
+    capacities = {
+        record: items + _SPARE_BYTES // max(stride(record), 1)
+        for record in vectors
+        if not record.is_made_in_play and _grows(record) and all(id(each) in held for each in record.objects)
+    }
+    size = sum(capacity * stride(record) * len(record.objects) for record, capacity in capacities.items())
+    return capacities if size <= _MOST_BYTES else {}
+
+
+def _grows(record: Record) -> bool:
+    return SIZE in record.fields and record.fields[SIZE].is_written

@@ -1,0 +1,205 @@
+"""Lowers `sum`, `min`, `max`, `any`, `all` and `next` of a generator expression as plain loops.
+
+A generator with a filter or an inner loop is a state machine, in which LLVM no longer sees the loops.
+"""
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from kibitz.compiler import intrinsics
+from kibitz.compiler.front import expressions, loops, scopes
+from kibitz.compiler.front.builder import Builder
+from kibitz.compiler.front.code import Branch, Jump, Literal, Operand, Variable
+from kibitz.compiler.library import folds, lanes, syntax_support
+from kibitz.rules.fixed import plain_sum
+
+
+def lower_call(b: Builder, callee: Operand, call: ast.Call, as_usual: Callable[[], Operand]) -> Operand:
+    """`as_usual` lowers it as any other call."""
+    fuse = _fuser(callee.value, call) if isinstance(callee, Literal) else None
+    if fuse is None:
+        return as_usual()
+    result, usual, fused, after = b.temporary("$"), b.new_block(), b.new_block(), b.new_block()
+    # A generator turns a StopIteration into another error, which only matters if something could catch it.
+    b.finish(Branch(b.call(intrinsics.is_handled, Literal(StopIteration)), usual, fused), usual)
+    b.move(result, as_usual())
+    b.finish(Jump(after), fused)
+    fuse(_Fusion(b, call, result, after))
+    b.go_on_at(after)
+    return result
+
+
+def _fuser(function: Any, call: ast.Call) -> "Callable[[_Fusion], None] | None":
+    if not call.args or not isinstance(call.args[0], ast.GeneratorExp):
+        return None
+    if any(isinstance(node, (ast.NamedExpr, ast.Starred, ast.Yield)) for node in ast.walk(call)):
+        return None
+    named, others = {keyword.arg for keyword in call.keywords}, len(call.args) - 1
+    if (function is min or function is max) and not others and named <= {"key", "default"}:
+        return lambda fusion: fusion.best(function.__name__)
+    if function is next and others <= 1 and not named:
+        return _Fusion.first
+    if others or named:
+        return None
+    if function is any or function is all:
+        return lambda fusion: fusion.until(function is any)
+    return _Fusion.total if function is sum or function is plain_sum else None
+
+
+def _is_between_names(test: ast.Compare) -> bool:
+    sides = [test.left, *test.comparators]
+    return len(sides) == 2 and all(isinstance(side, (ast.Name, ast.Constant)) for side in sides)
+
+
+def _sides(test: ast.expr) -> list[ast.expr] | None:
+    """Of a test for equality between constants, names and their fields."""
+    match test:
+        case ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]):
+            owners = [side.value if isinstance(side, ast.Attribute) else side for side in (left, right)]
+            if all(isinstance(owner, (ast.Name, ast.Constant)) for owner in owners):
+                return [left, right]
+    return None
+
+
+class _Fusion:
+    def __init__(self, b: Builder, call: ast.Call, result: Variable, after: int) -> None:
+        assert isinstance(call.args[0], ast.GeneratorExp)
+        self.b, self.call, self.node, self.result, self.after = b, call, call.args[0], result, after
+        self.generators = self.node.generators
+
+    def total(self) -> None:
+        b, last = self.b, self.generators[-1]
+        b.move(self.result, Literal(0))
+        match self.node.elt, last.ifs:
+            case ast.Constant(1 | True) | ast.Name(), [test] if loops.is_plain(test):
+                self.generators = [*self.generators[:-1], ast.comprehension(last.target, last.iter, [], 0)]
+                self._loop(self._source(), lambda: self._add_if(test))
+            case _:
+                self._loop(self._source(), self._add)
+
+    def _add(self) -> None:
+        self.b.move(self.result, self.b.call(operator.add, self.result, self._item()))
+
+    def _add_if(self, test: ast.expr) -> None:
+        """With no branch to mispredict, unless the test may tell us the item's type."""
+        b = self.b
+        if isinstance(self.node.elt, ast.Name) and self.node.elt.id not in scopes.target_names(self.generators):
+            is_mixed: Operand = Literal(True)  # it may have no value yet
+        else:
+            is_mixed = b.call(intrinsics.is_mixed, self._item())
+        mixed, plain, passed, after = b.new_block(), b.new_block(), b.new_block(), b.new_block()
+        b.finish(Branch(is_mixed, mixed, plain), plain)
+        truth = b.call(bool, expressions.lower(b, test))
+        b.move(self.result, b.call(folds.add_if, self.result, self._item(), truth))
+        b.finish(Jump(after), mixed)
+        expressions.branch(b, test, passed, after, passed)
+        self._add()
+        b.go_on_at(after)
+
+    def until(self, decisive: bool) -> None:
+        b, first = self.b, self.generators[0]
+        # An iterator in this variable is advanced by one loop only, so it needs no box.
+        items = b.move(b.temporary(), expressions.read_only(b, first.iter))
+        source, is_settled = b.call(iter, items), b.move(b.temporary("$"), Literal(False))
+        sides = _sides(self.node.elt) if len(self.generators) == 1 and not first.ifs else None
+        is_short = b.keep(b.call(folds.is_short, items)) if sides else Literal(False)
+
+        def test() -> None:
+            in_turn, found, more = b.new_block(), b.new_block(), b.new_block()
+            if sides:
+                # To go on to the end of a short list costs less than to stop at a place that is up to chance.
+                self._unless_harmless(sides, is_short, in_turn)
+                truth = b.call(bool if decisive else operator.not_, self._item())
+                b.move(is_settled, b.call(operator.or_, is_settled, truth))
+            b.finish(Jump(more if sides else in_turn), in_turn)
+            expressions.branch(b, self.node.elt, *((found, more) if decisive else (more, found)), found)
+            b.move(self.result, Literal(decisive))
+            b.finish(Jump(self.after), more)
+
+        self._loop(source, test)
+        b.move(self.result, is_settled if decisive else b.call(operator.not_, is_settled))
+
+    def _unless_harmless(self, sides: list[ast.expr], is_short: Operand, otherwise: int) -> None:
+        """Each side must be a plain value that can be read without running any code. The types alone tell."""
+        b = self.b
+
+        def require(holds: Operand) -> None:
+            more = b.new_block()
+            b.finish(Branch(holds, more, otherwise), more)
+
+        require(is_short)
+        for side in sides:
+            if isinstance(side, ast.Attribute):
+                require(b.call(folds.is_stored, expressions.lower(b, side.value), Literal(b.home.mangled(side.attr))))
+            require(b.call(intrinsics.is_flat, expressions.lower(b, side)))
+
+    def first(self) -> None:
+        b = self.b
+        match self.node:
+            case ast.GeneratorExp(
+                ast.Name(name),
+                [ast.comprehension(ast.Name(target), ast.Name() | ast.Attribute() as held, [ast.Compare() as test])],
+            ) if name == target and _is_between_names(test):
+                items = b.keep(expressions.lower(b, held))
+                self._first_of_few(items, test)
+            case _:
+                source = self._source()
+                defaults = self._defaults()
+                self._loop(source, self._take)
+                b.move(self.result, defaults[0] if defaults else b.call(syntax_support.give_up))
+
+    def _first_of_few(self, items: Operand, test: ast.Compare) -> None:
+        """Which seat holds a card is up to chance. Where asking does no harm, ask them all, and have no branch."""
+        b, source = self.b, self.b.call(iter, items)
+        defaults, found = self._defaults(), b.move(b.temporary("$"), Literal(None))
+        self.generators = [ast.comprehension(self.generators[0].target, self.generators[0].iter, [], 0)]
+
+        def ask() -> None:
+            sides = [expressions.lower(b, side) for side in (test.left, *test.comparators)]
+            is_search = Literal(isinstance(test.ops[0], (ast.In, ast.NotIn)))
+            all_, in_turn, passed, after = b.new_block(), b.new_block(), b.new_block(), b.new_block()
+            b.finish(Branch(b.call(folds.may_ask_all, items, is_search, *sides), all_, in_turn), all_)
+            b.move(found, b.call(folds.first_so_far, found, self._item(), b.call(bool, expressions.lower(b, test))))
+            b.finish(Jump(after), in_turn)
+            expressions.branch(b, test, passed, after, passed)
+            self._take()
+            b.go_on_at(after)
+
+        self._loop(source, ask)
+        b.move(self.result, b.call(folds.first_found, found, *defaults))
+
+    def _defaults(self) -> list[Operand]:
+        return [self.b.keep(expressions.lower(self.b, default)) for default in self.call.args[1:]]
+
+    def _take(self) -> None:
+        self.b.move(self.result, self._item())
+        self.b.finish(Jump(self.after))
+
+    def best(self, way: str) -> None:
+        b, last = self.b, self.generators[-1]
+        is_bare = isinstance(self.node.elt, ast.Name) and ast.unparse(last.target) == self.node.elt.id and not last.ifs
+        if is_bare and all(keyword.arg != "key" for keyword in self.call.keywords):
+            # In `min(card for hand in hands for card in hand)`, each hand need only offer its lowest card.
+            condense: Any = lanes.condensed
+            offered = ast.copy_location(ast.Call(ast.Constant(condense), [ast.Constant(way), last.iter], []), last.iter)
+            loop = ast.comprehension(last.target, ast.fix_missing_locations(offered), [], 0)
+            self.generators = [*self.generators[:-1], loop]
+        source = self._source()
+        named = {keyword.arg: b.keep(expressions.lower(b, keyword.value)) for keyword in self.call.keywords}
+        beats, key = Literal(operator.lt if way == "min" else operator.gt), named.get("key", Literal(None))
+        leader = b.move(b.temporary("$"), Literal(None))
+        self._loop(source, lambda: b.move(leader, b.call(folds.challenged, leader, b.keep(self._item()), beats, key)))
+        b.move(self.result, b.call(folds.winner, leader, *([named["default"]] if "default" in named else [])))
+
+    def _source(self) -> Variable:
+        return loops.iterator(self.b, self.generators[0].iter)
+
+    def _item(self) -> Operand:
+        return expressions.lower(self.b, self.node.elt)
+
+    def _loop(self, source: Variable, innermost: Callable[[], object]) -> None:
+        self.b.open_scope([], scopes.target_names(self.generators), [*self.node.generators, self.node.elt])
+        loops.nested(self.b, self.generators, source, innermost)
+        self.b.scopes.pop()

@@ -1,0 +1,1 @@
+"""The ways in which `check` tries rules out."""

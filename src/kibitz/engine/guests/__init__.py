@@ -1,0 +1,1 @@
+"""Games in which a user's own Python object is an agent."""

@@ -1,0 +1,76 @@
+"""Has search players and the solver think in native code, for a game that CPython plays."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kibitz.compiler.block import Buffer
+from kibitz.engine.guests import following
+from kibitz.engine.interface import Batch, Setup
+from kibitz.engine.native import NativeEngine
+from kibitz.engine.native_search import SearchingEngine, SearchingWorker
+from kibitz.engine.totals import Totals
+from kibitz.players import search
+from kibitz.players.agent import BEST, Agent
+from kibitz.players.catalogue import OPTIMAL
+from kibitz.rules.dialect import word
+
+
+class _Advising(SearchingWorker):
+    def point_at(self, request: Buffer) -> None:
+        self._host.block.registers[following.REQUEST] = request.address
+
+    def _replay(self, game: Batch, totals: Totals) -> None:
+        """What native code cannot do is left to the game that asked."""
+
+
+class Adviser:
+    def __init__(self, setup: Setup) -> None:
+        """Raises `OutsideSubset` if the rules or a strategy do not compile."""
+        is_solved = any(agent.aim for agent in setup.agents)
+        # The solver cannot foresee a guest, and so expects the best of it.
+        stand_in = Agent(OPTIMAL, None, aim=BEST) if is_solved else Agent("guest", None)
+        agents = tuple(agent if agent.guest is None else stand_in for agent in setup.agents)
+        followed = Setup(setup.game, agents, setup.max_steps, opening=setup.opening, gives_advice=True)
+        self.engine, self._worker = _solving(followed) if is_solved else _searching(followed)
+        self._request = Buffer(0)
+
+    def prepare(self, lineup: tuple[int, ...]) -> None:
+        """Solve the game, if this lineup needs it, before CPython has a game on the table."""
+        self._worker.play(Batch(lineup, 0, 0, 0))
+
+    def advise(self, game: Batch, seat: int, picks: Sequence[int], streams: tuple[int, int]) -> int | None:
+        """The seat's plan after these picks. None if native code cannot get to the same dice and cards."""
+        if len(self._request.words) < following.FIRST_PICK + len(picks):
+            self._request = Buffer(16 * (following.FIRST_PICK + len(picks)))
+            self._worker.point_at(self._request)
+        words = self._request.words
+        for place, index in enumerate(picks, following.FIRST_PICK):
+            words[place] = index
+        words[following.SEAT], words[following.PICK_COUNT], words[following.IS_ANSWERED] = seat, len(picks), 0
+        words[following.STEP_LIMIT], words[following.LONGEST] = map(search.get, (search.STEP_LIMIT, search.LONGEST))
+        totals = self._worker.play(replace(game, count=1))
+        if (
+            not words[following.IS_ANSWERED]
+            or (word(words[following.DICE]), word(words[following.SHUFFLES])) != streams
+        ):
+            return None
+        search.put(search.STEP_LIMIT, words[following.STEP_LIMIT])
+        search.put(search.LONGEST, words[following.LONGEST])
+        for count, more in zip(search.COUNTS, (totals.rollouts, totals.discarded, totals.rollout_steps), strict=True):
+            search.put(count, search.get(count) + more)
+        return words[following.ANSWER]
+
+
+def _searching(setup: Setup) -> tuple[NativeEngine, _Advising]:
+    engine = SearchingEngine(setup)
+    return engine, _Advising(engine)
+
+
+def _solving(setup: Setup) -> tuple[NativeEngine, _Advising]:
+    from kibitz.engine.solving.playing import SolvedEngine, SolvedWorker
+
+    class Advising(_Advising, SolvedWorker):
+        pass
+
+    engine = SolvedEngine(setup)
+    return engine, Advising(engine)

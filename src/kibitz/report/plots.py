@@ -1,0 +1,67 @@
+"""A result's charts as pictures and pages. Altair loads only once there is something to draw."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kibitz.report.files import FileName, check_output, write_whole
+from kibitz.rules.errors import KibitzError
+
+if TYPE_CHECKING:
+    from kibitz.analysis.shown import Shown
+    from kibitz.report.charts.base import Chart
+
+_FORMATS = (".png", ".svg", ".html")
+_ONE_COLUMN = 3
+_PIXELS_PER_POINT = 2
+
+
+def check_plot_path(path: FileName) -> Path:
+    """Raises `UsageError` for an ending that is no format of ours, and `KibitzError` if the file cannot be written."""
+    return check_output(path, _FORMATS, "--plot")
+
+
+def charts_of(result: "Shown") -> "list[Chart]":
+    """The result's Altair charts, the main one first. A topic without charts has none."""
+    module = f"kibitz.report.charts.{result.topic}"
+    return list(import_module(module).charts(result)) if find_spec(module) else []
+
+
+def save_plot(result: "Shown", path: FileName) -> None:
+    """Draw all of a result's charts in one file, whose ending names the format. No format needs the network."""
+    file = check_plot_path(path)
+    charts = charts_of(result)
+    if not charts:
+        raise KibitzError(f"{file}: this result has nothing to draw.")
+    import vl_convert
+
+    match file.suffix.lower():
+        case ".png":
+            content = vl_convert.vegalite_to_png(_sheet(charts), scale=_PIXELS_PER_POINT, allowed_base_urls=[])
+        case ".svg":
+            content = vl_convert.vegalite_to_svg(_sheet(charts), allowed_base_urls=[]).encode()
+        case _:
+            from kibitz.report.page.rendering import plot_page
+
+            content = plot_page(str(getattr(result, "game", result.topic)), charts)
+    write_whole(file, content)
+
+
+def svg_of(chart: "Chart") -> str:
+    import vl_convert
+
+    return vl_convert.vegalite_to_svg(_sheet([chart]), allowed_base_urls=[])
+
+
+def _sheet(charts: "list[Chart]") -> dict[str, Any]:
+    """One Vega-Lite specification, in which each chart keeps its own scales and legends."""
+    import altair
+
+    from kibitz.report.charts.theme import spec_of
+
+    if len(charts) == 1:
+        return spec_of(charts[0])
+    apart = dict.fromkeys(("color", "fill", "stroke", "shape", "strokeDash", "opacity", "size"), "independent")
+    columns = 1 if len(charts) <= _ONE_COLUMN else 2
+    return spec_of(altair.concat(*charts, columns=columns, spacing=36).resolve_scale(**apart))  # type: ignore[arg-type]

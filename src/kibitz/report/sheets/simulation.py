@@ -1,0 +1,33 @@
+"""The sheets of `simulate`."""
+
+from collections.abc import Iterator
+
+from kibitz.analysis.simulation import Group, Simulation
+from kibitz.report.sheets import Cell, Sheet
+from kibitz.report.sheets.records import Record, fields, per_game, run_record, seat_records, sheets_from, team_records
+
+
+def sheets(result: Simulation) -> list[Sheet]:
+    groups = result.groups
+    found = sheets_from(
+        {
+            "seats": seat_records(result.seats),
+            "teams": team_records(result.teams),
+            "per_game": _per_game(result),
+            "groups": ({"by": result.by, "group": each.label, **fields(each, "games", "share")} for each in groups),
+            "group_seats": (record for each in groups for record in seat_records(each.seats, group=each.label)),
+            "group_teams": (record for each in groups for record in team_records(each.teams, group=each.label)),
+            "group_per_game": (record for each in groups for record in _per_game(each, group=each.label)),
+            "run": run_record(result),
+        }
+    )
+    if result.impact is None:
+        return found
+    from kibitz.report.sheets import impact
+
+    return [*impact.sheets(result), *found]
+
+
+def _per_game(games: Simulation | Group, **labels: Cell) -> Iterator[Record]:
+    figures = [("tied", games.tied), ("decisions", games.decisions), ("options", games.options)]
+    return per_game([*figures, *games.tallies.items()], **labels)

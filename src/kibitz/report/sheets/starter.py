@@ -1,0 +1,8 @@
+"""What to try on a new rules file."""
+
+from kibitz.analysis.starter import Starter
+from kibitz.report.sheets import Sheet
+
+
+def sheets(result: Starter) -> list[Sheet]:
+    return [Sheet("commands", ["command", "purpose"], list(result.commands.items()))]

@@ -1,0 +1,52 @@
+"""The sheets of `sweep`."""
+
+from collections.abc import Container, Iterator, Mapping
+from typing import Any
+
+from kibitz.analysis.changing.figures import TALLY
+from kibitz.analysis.changing.rows import Row, readings
+from kibitz.analysis.estimates import Estimate
+from kibitz.analysis.sweeping import Sweep
+from kibitz.analysis.varying import value_text
+from kibitz.report.sheets import Sheet
+from kibitz.report.sheets.records import Record, fields, figure, sheets_from
+
+_ENDINGS = ("", "_low", "_high", "_sd", "_change", "_change_low", "_change_high")
+
+
+def sheets(result: Sweep) -> list[Sheet]:
+    run = fields(result, "game", "games", "interrupted", "seed", "engine", "level") | {
+        "agents": " ".join(result.agents)
+    }
+    return sheets_from({"rows": _rows(result.rows), "run": [run]})
+
+
+def setting(values: Mapping[str, Any], taken: Container[str]) -> Record:
+    """A parameter that has the name of another column is told from it."""
+    return {
+        f"set {name}" if name in taken else name: value if type(value) in (int, float, bool) else value_text(value)
+        for name, value in values.items()
+    }
+
+
+def _rows(rows: list[Row]) -> Iterator[Record]:
+    """One for each setting, with the columns of each figure and of its change from the first."""
+    found, names = readings(rows), {}
+    taken = {"games", "unfinished", "mean"}
+    for each in found:
+        is_taken = each.kind == TALLY and any(each.name + ending in taken for ending in _ENDINGS)
+        names[each] = f"tally:{each.name}" if is_taken else each.name
+        taken |= {names[each] + ending for ending in _ENDINGS}
+    for place, row in enumerate(rows):
+        record = setting(row.set, taken) | fields(row, "games", "unfinished")
+        for each, column in found.items():
+            reading, name = column[place], names[each]
+            record |= figure(name, reading.value) if reading and reading.value else _blank(name)
+            change = reading.difference if reading else None
+            record |= figure(f"{name}_change", change) if change else _blank(f"{name}_change")
+        yield record
+
+
+def _blank(name: str) -> Record:
+    """Empty cells, so that the columns stay in order."""
+    return dict.fromkeys(figure(name, Estimate(0, 0, 0)))

@@ -1,0 +1,65 @@
+"""Reads CSV and TSV files, whatever their separator."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from kibitz.rules.decks.grid import MOST_CELLS, Grid, Row, tidy
+from kibitz.rules.decks.names import field_name
+from kibitz.rules.errors import KibitzError
+
+_DELIMITERS = "\t;,|"  # of two that fit equally, the first is less likely to be part of a cell
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_ROWS_TRIED = 200
+
+
+def read_delimited(text: str, title: str, delimiter: str | None, count: str | None) -> Grid:
+    text = re.sub(r"\r*\n|\r", "\n", text)
+    if text.lstrip()[:200].lower().startswith(("<!doctype", "<html", "<?xml", "<table", "{", "[{")):
+        raise KibitzError(f"{title} holds a web page, XML or JSON, and not a table\nExport it as CSV, XLSX or ODS.")
+    if declared := _DECLARED.match(text):
+        delimiter, text = delimiter or declared[1], "\n" + text[declared.end() :]
+        if delimiter == '"':
+            raise KibitzError(f"{title}, row 1: a quotation mark cannot separate cells")
+    delimiter = delimiter or max(_DELIMITERS, key=lambda each: _fit(text, each, count))
+    if text.count(delimiter) + text.count("\n") > MOST_CELLS:
+        raise KibitzError(f"{title} has over {MOST_CELLS:,} cells, which is too many for a deck")
+    rows = (Row(number, [*map(tidy, cells)]) for number, cells in enumerate(_records(text, title, delimiter), 1))
+    return Grid(title, [row for row in rows if row.filled], delimiter)
+
+
+def _reader(text: str, delimiter: str, is_strict: bool) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=is_strict)
+
+
+def _fit(text: str, delimiter: str, count: str | None) -> tuple[bool, int]:
+    """Whether the count's column shows, and how many rows have the commonest width."""
+    records: list[list[str]] = []
+    with suppress(csv.Error):
+        records.extend(islice((cells for cells in _reader(text, delimiter, False) if len(cells) > 1), _ROWS_TRIED))
+    wanted = count and field_name(count)
+    has_count = any(field_name(cell) == wanted for cells in records for cell in cells[:100])
+    is_only_chance = delimiter != "," and not has_count and len(records) < 2
+    return has_count, -1 if is_only_chance else max(Counter(map(len, records)).values(), default=0)
+
+
+def _records(text: str, title: str, delimiter: str) -> list[list[str]]:
+    """Quotes are read strictly, since one that is never closed would swallow the cards after it."""
+    records: list[list[str]] = []
+    unpadded = re.sub(rf'" +(?={re.escape(delimiter)}|\n|\Z)', '"', text)
+    for attempt in (text, unpadded):
+        records.clear()
+        with suppress(csv.Error):
+            records.extend(_reader(attempt, delimiter, True))
+            return records
+    # Many programs write tabs between cells, and give quotes no meaning.
+    if delimiter == "\t" and not re.search(r'(?:^|\t)"[^"\t\n]*$', text, re.MULTILINE):
+        return [line.split("\t") for line in text.split("\n")]
+    raise KibitzError(
+        f"{title}, row {len(records) + 1}: a cell opens with a quotation mark, and does not end with one\n"
+        'Put the whole cell in quotes, and double those inside it: """Run!"" she said".'
+    )

@@ -1,0 +1,84 @@
+"""A sheet's cells as a file holds them, and messages that point at one."""
+
+import re
+import unicodedata
+import warnings
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from kibitz.rules.errors import KibitzError, KibitzWarning
+
+MOST_CELLS = 5_000_000
+
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_AS_TEXT = re.compile(r'="([^"]*)"')  # how exporters keep a spreadsheet's hands off 007
+_ERROR = re.compile(r"#[¡¿]?[^\W\d_a-z][^\Wa-z]*(?:[/ ]\w+)?[!?]|#N/[AD]|#NV|#Н/Д|#{4,}|Err:\d{3}")
+
+
+@dataclass(frozen=True, slots=True)
+class Date:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    """A formula that failed, or that has no result."""
+
+    text: str
+
+
+Cell: TypeAlias = str | int | float | bool | Date | Broken
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    number: int  # as a spreadsheet shows it
+    cells: list[Cell]
+
+    def __getitem__(self, column: int) -> Cell:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[int]:
+        return [column for column, cell in enumerate(self.cells) if cell != ""]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    title: str  # the file, and the sheet if there are several
+    rows: list[Row]  # those that hold anything
+    delimiter: str | None = None  # of a text file
+
+    def error(self, row: Row | None, cause: str, *fixes: str, column: str = "") -> KibitzError:
+        return KibitzError(self._message(row, column, cause, *fixes))
+
+    def warn(self, row: Row | None, cause: str, *fixes: str, column: str = "") -> None:
+        warnings.warn(self._message(row, column, cause, *fixes), KibitzWarning, stacklevel=1)
+
+    def _message(self, row: Row | None, column: str, cause: str, *fixes: str) -> str:
+        place = [self.title, f"row {row.number}" if row else "", f"column {column}" if column else ""]
+        return "\n".join([f"{', '.join(filter(None, place))}: {cause}", *filter(None, fixes)])
+
+
+def tidy(text: str) -> Cell:
+    """A cell's text, without what its author cannot see."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\u00a0", " ")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    if quoted := _AS_TEXT.fullmatch(text):
+        return quoted[1].strip()
+    return Broken(text) if _ERROR.fullmatch(text) else text
+
+
+def written(cell: Cell) -> str:
+    """The cell as a spreadsheet would write it in a CSV file."""
+    if isinstance(cell, (Date, Broken)):
+        return cell.text
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+
+
+def letters(column: int) -> str:
+    """A for column 0, and AA for column 26."""
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

@@ -1,0 +1,136 @@
+"""From a column's cells to the values of a field."""
+
+import typing
+import unicodedata
+from contextlib import suppress
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+
+from kibitz.rules.decks.grid import Broken, Cell, Row, written
+from kibitz.rules.decks.kinds import Kind, Number, says_nothing, truth
+from kibitz.rules.decks.markup import NO_RESULT
+from kibitz.rules.decks.names import field_name
+from kibitz.rules.decks.numbers import readings
+from kibitz.rules.decks.table import Column, Table
+from kibitz.rules.errors import KibitzError
+from kibitz.rules.wording import brief, listed
+
+UNSET: Any = object()
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+_WANTED = {int: "a whole number", float: "a number", Number: "a number", bool: "yes or no"}
+
+
+def decimal_mark(table: Table, columns: list[Column]) -> str | None:
+    """The mark that the numbers in these columns show, if any does."""
+    shown: dict[str, tuple[Row, Column]] = {}
+    for row in table.rows:
+        for column in columns:
+            if len(marks := readings(row[column.index])) == 1:
+                shown.setdefault(next(iter(marks)), (row, column))
+    if len(shown) < 2:
+        return next(iter(shown), None)
+    (mark, (first, other)), (_, (row, column)) = shown.items()
+    raise table.grid.error(
+        row,
+        f"{brief(row[column.index])} does not go with {brief(first[other.index])} in row {first.number}, column "
+        f"{other.header}, where the decimal mark is a {_MARK_NAMES[mark]}",
+        f"Write them in the same way. If one is no number, pass types={{{column.header!r}: str}} or the like.",
+        column=column.header,
+    )
+
+
+class ColumnReader:
+    def __init__(self, table: Table, column: Column, kind: Kind, mark: str | None, empty: Any) -> None:
+        """`empty` is the value of an empty cell, or `UNSET` if none may be."""
+        self._table, self._column, self._kind, self._mark, self._empty = table, column, kind, mark, empty
+
+    def values(self) -> list[Any]:
+        values = [self._value(row) for row in self._table.rows]
+        if Number in self._kind.types:
+            is_whole = all(value == value.to_integral_value() for value in values if isinstance(value, Decimal))
+            return [(int if is_whole else float)(value) if isinstance(value, Decimal) else value for value in values]
+        return values
+
+    def _value(self, row: Row) -> Any:
+        cell = row[self._column.index]
+        if isinstance(cell, Broken):
+            if cell.text == NO_RESULT:
+                raise self._error(row, f"this is {NO_RESULT}", "Open the file in a spreadsheet, and save it again.")
+            raise self._error(row, f"{brief(cell.text)} is a formula's error", "Mend the formula, or clear the cell.")
+        for wanted in self._kind.types if cell != "" else ():
+            with suppress(ValueError, LookupError, ArithmeticError, TypeError):
+                return self._converted(row, cell, wanted)
+        if not says_nothing(cell):
+            raise self._error(row, f"{brief(written(cell))} is not {self._wanted(cell)}", "Mend the cell.")
+        if self._empty is UNSET:
+            fix = f"Fill it in, or say what it means, as in empty={{{self._column.header!r}: {self._example()}}}."
+            raise self._error(row, f"the cell {f'holds only {cell!r}' if cell else 'is empty'}", fix)
+        return self._empty
+
+    def _converted(self, row: Row, cell: Cell, wanted: Any) -> Any:
+        """Raises `ValueError` or `LookupError` if the cell is not of that type."""
+        if wanted in (int, float, Number):
+            number = self._number(row, cell)
+            if wanted is int and number != number.to_integral_value():
+                raise ValueError(cell)
+            return number if wanted is Number else wanted(number)
+        if wanted is bool:
+            return {"1": True, "0": False}[written(cell)] if truth(cell) is None else truth(cell)
+        if options := _options(wanted):
+            text = written(cell)
+            alike = {field_name(name) or name: option for name, option in options.items()}
+            return options[text] if text in options else alike[field_name(text) or text]
+        return wanted(written(cell))
+
+    def _number(self, row: Row, cell: Cell) -> Decimal:
+        values = readings(cell)
+        if self._mark is None and len(set(values.values())) > 1:
+            point, comma = (f"{values[mark].normalize():f}" for mark in ".,")
+            fix = f'Pass decimal="." for {point}, or decimal="," for {comma}.'
+            raise self._error(row, f"{brief(cell)} could be {point} or {comma}", fix)
+        return values[self._mark or "."]
+
+    def _wanted(self, cell: Cell) -> str:
+        if self._kind.has_numbers and self._mark and readings(cell) and self._mark not in readings(cell):
+            return f"a number whose decimal mark is a {_MARK_NAMES[self._mark]}"
+        return listed(
+            (
+                _WANTED.get(each)
+                or listed(getattr(each, "__members__", _options(each)), "or")
+                or f"something that {getattr(each, '__name__', each)} can read"
+                for each in self._kind.types
+            ),
+            "or",
+        )
+
+    def _example(self) -> str:
+        return "1" if self._kind.has_numbers else "''" if str in self._kind.types else "None"
+
+    def _error(self, row: Row, cause: str, fix: str) -> KibitzError:
+        return self._table.grid.error(row, cause, fix, column=self._column.header)
+
+
+def _options(wanted: Any) -> dict[str, Any]:
+    """An enum's members, by their values and their names, or a `Literal`'s options."""
+    if isinstance(wanted, type) and issubclass(wanted, Enum):
+        return {str(member.value): member for member in wanted} | dict(wanted.__members__)
+    if typing.get_origin(wanted) is typing.Literal:
+        return {str(option): option for option in typing.get_args(wanted)}
+    return {}
+
+
+def warn_of_spellings(table: Table, column: Column) -> None:
+    """Rules that ask for "Spell" would pass over a "spell"."""
+    first: dict[str, Row] = {}
+    for row in table.rows:
+        text = written(row[column.index])
+        earlier = first.setdefault(" ".join(unicodedata.normalize("NFKC", text).lower().rstrip(".").split()), row)
+        if len(text) > 2 and (other := written(earlier[column.index])) != text:
+            cause = f"{brief(text)} is {brief(other)} in row {earlier.number}, and rules will tell the two apart"
+            fix = "Spell them alike."
+            if other.lower() == text.lower():
+                fix = f"Spell them alike, or pass types={{{column.header!r}: str.lower}}."
+            table.grid.warn(row, cause, fix, column=column.header)
+            return

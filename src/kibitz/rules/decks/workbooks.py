@@ -1,0 +1,85 @@
+"""Reads XLSX and ODS files."""
+
+import datetime
+import io
+import math
+from typing import Any
+
+from kibitz.rules.decks.grid import MOST_CELLS, Broken, Cell, Date, Grid, Row, tidy
+from kibitz.rules.decks.markup import Marks, read_marks
+from kibitz.rules.errors import KibitzError
+from kibitz.rules.wording import brief, listed, nearest
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_workbook(data: bytes, title: str, sheet: str | None) -> dict[str, Grid]:
+    """The sheet of that name, or else each one that is not hidden."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    if not data.startswith(b"PK"):
+        raise KibitzError(f"{title} is an old XLS file, or has a password\nSave it as XLSX, ODS or CSV, with none.")
+    try:
+        marks = read_marks(data)
+        for name, each in marks.items():
+            # The library sets aside room for the whole rectangle, and ends the process if there is none.
+            if each.height * each.width > MOST_CELLS:
+                raise KibitzError(
+                    f"{title}, sheet {name}: its cells reach row {each.height:,} and column {each.width:,}, which is "
+                    "too far for a deck\nDelete what lies outside the table."
+                )
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        if sheet is None:
+            names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        else:
+            names = [_named(sheet, [each.name for each in sheets], title)]
+        return {
+            name: _grid(
+                f"{title}, sheet {name}" if len(sheets) > 1 else title,
+                book.get_sheet_by_name(name).to_python(skip_empty_area=False),
+                marks[name],
+            )
+            for name in names
+        }
+    except BaseException as error:
+        # Damage shows as an error of any of three libraries, and Rust's panics are no `Exception`.
+        if isinstance(error, KibitzError) or not (isinstance(error, Exception) or "Panic" in type(error).__name__):
+            raise
+        raise KibitzError(f"{title} is damaged, or is no XLSX or ODS file\nOpen it, and save it again.") from error
+
+
+def _named(wanted: str, names: list[str], title: str) -> str:
+    alike = [name for name in names if name.strip().lower() == wanted.strip().lower()]
+    if not alike:
+        notes = [nearest(wanted, names), f"Its sheets are {listed(map(repr, names))}."]
+        raise KibitzError("\n".join([f"{title} has no sheet {brief(wanted)}", *filter(None, notes)]))
+    return wanted if wanted in alike else alike[0]
+
+
+def _grid(title: str, values: list[list[Any]], marks: Marks) -> Grid:
+    cells = {(row, column): _cell(value) for row, line in enumerate(values) for column, value in _filled(line)}
+    cells |= {place: Broken(text) for place, text in marks.broken.items()}
+    used = sorted({row for (row, _), cell in cells.items() if cell != ""})
+    # A cell that is merged down over several cards belongs to each of them.
+    for (top, column), height in marks.merged.items():
+        if (top, column) in cells:
+            cells |= {(row, column): cells[top, column] for row in used if top < row < top + height}
+    width = 1 + max((column for _, column in cells), default=0)
+    return Grid(title, [Row(row + 1, [cells.get((row, column), "") for column in range(width)]) for row in used])
+
+
+def _filled(line: list[Any]) -> list[tuple[int, Any]]:
+    return [(column, value) for column, value in enumerate(line) if value != ""]
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, str):
+        return tidy(value)
+    if isinstance(value, (datetime.date, datetime.time, datetime.timedelta)):
+        return Date(str(value).removesuffix(" 00:00:00"))
+    if isinstance(value, float) and not math.isfinite(value):
+        return Broken("#NUM!")
+    return value if isinstance(value, (int, float)) else str(value)
