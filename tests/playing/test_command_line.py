@@ -38,6 +38,20 @@ def test_what_rules_print_stays_out_of_the_json(write, cli):
     assert done.stderr.count("playing") == 2
 
 
+def test_a_file_that_the_rules_leave_open_is_written_in_full(write, cli):
+    path = write("""
+        LOG = open("log.txt", "w")
+        class Noting(Game):
+            def play(self):
+                LOG.write("played ")
+                return True
+    """)
+
+    cli("simulate", "rules.py", "--games", "3", "--engine", "python")
+
+    assert path.with_name("log.txt").read_text() == "played " * 3
+
+
 def test_tables_show_users_text_as_it_is_in_80_columns(write, cli):
     write("""
         class Loud(Game):

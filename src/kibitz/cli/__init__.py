@@ -1,5 +1,6 @@
 """Flags, to one analysis call, to one report call. A command imports what it needs when it runs, so help is quick."""
 
+import copy
 import sys
 from typing import Annotated
 
@@ -67,4 +68,12 @@ def main() -> None:
     # A card's suit must not crash a terminal that cannot show it.
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
-    app(args=with_csv_value(sys.argv[1:]), prog_name="kibitz")
+    _app_for(sys.argv[1:2])(args=with_csv_value(sys.argv[1:]), prog_name="kibitz")
+
+
+def _app_for(names: list[str]) -> typer.Typer:
+    """Typer reads the signature of every command that it has, which takes longer than playing 1,000 games."""
+    narrowed = copy.copy(app)
+    named = [each for each in app.registered_commands if each.callback and each.callback.__name__ in names]
+    narrowed.registered_commands = named or app.registered_commands
+    return narrowed

@@ -1,5 +1,7 @@
 """What surrounds every command: output, warnings, errors and the exit status."""
 
+import functools
+import gc
 import os
 import sys
 import warnings
@@ -27,6 +29,7 @@ def answer(
 ) -> None:
     """Run an analysis, and print its result as tables, JSON or CSV. `plot` and `csv` are the values of those flags."""
     interrupted = False
+    _spare_our_modules()
     try:
         with _plain_errors():
             exports = Exports(plot, csv, as_json)
@@ -50,6 +53,12 @@ def answer(
             exports.write(result)
     if interrupted:
         raise typer.Exit(CTRL_C)
+
+
+@functools.cache
+def _spare_our_modules() -> None:
+    """To collect them at the end would only take time. Rules are loaded later: they may have files to close."""
+    gc.freeze()
 
 
 @contextmanager

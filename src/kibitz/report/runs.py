@@ -1,16 +1,18 @@
 """The tables of `simulate`, `compare` and `games`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 
-from kibitz.analysis.bundled import Catalogue
-from kibitz.analysis.comparison import AgentResult, Comparison
 from kibitz.analysis.simulation import Simulation
 from kibitz.report.layout import amount, chance, interval_header, paragraph, percents, seats_in_words, table
 from kibitz.rules.wording import counted
+
+if TYPE_CHECKING:
+    from kibitz.analysis.bundled import Catalogue
+    from kibitz.analysis.comparison import AgentResult, Comparison
 
 _FEW_ROWS = 12
 _SEATINGS = {
@@ -64,7 +66,7 @@ def _groups(result: Simulation, by: str, is_solitaire: bool) -> RenderableType:
     return table([f"By {by}", "Games", "", "Score" if is_solitaire else "Wins", interval_header(result.level)], rows)
 
 
-def comparison_tables(result: Comparison) -> Iterator[RenderableType]:
+def comparison_tables(result: "Comparison") -> Iterator[RenderableType]:
     interval = interval_header(result.level)
     each = "for each pair" if result.matchups else "for each agent"
     yield _heading(result, f"{counted(result.games, 'game')} {each}", _SEATINGS[result.seating])
@@ -96,7 +98,7 @@ def comparison_tables(result: Comparison) -> Iterator[RenderableType]:
     yield paragraph(result.verdict, style="bold")
 
 
-def _tallies(agents: Sequence[AgentResult], interval: str) -> RenderableType:
+def _tallies(agents: Sequence["AgentResult"], interval: str) -> RenderableType:
     rows = [
         (label * (agent is agents[0]), agent.agent, *amount(agent.tallies[label], agent.tallies[label].sd))
         for label in agents[0].tallies
@@ -105,7 +107,7 @@ def _tallies(agents: Sequence[AgentResult], interval: str) -> RenderableType:
     return table(["Per game", "Agent", "Mean", interval, "SD"], rows, words=2)
 
 
-def _matchups(result: Comparison, interval: str) -> RenderableType:
+def _matchups(result: "Comparison", interval: str) -> RenderableType:
     ours = percents([matchup.win for matchup in result.matchups])
     rows = [
         (matchup.agent, matchup.opponent, *win, matchup.winner or "not settled")
@@ -114,7 +116,7 @@ def _matchups(result: Comparison, interval: str) -> RenderableType:
     return table(["Agent", "Against", "Wins", interval, "Winner"], rows, words=2)
 
 
-def catalogue_tables(result: Catalogue) -> Iterator[RenderableType]:
+def catalogue_tables(result: "Catalogue") -> Iterator[RenderableType]:
     for game in result.games:
         strategies = [
             each.name + (f":{_settings(each.parameters, ',')}" if each.parameters else "") for each in game.strategies
@@ -132,7 +134,7 @@ def _settings(parameters: Mapping[str, Any], between: str) -> str:
     return between.join(f"{name}={getattr(value, 'name', value)}" for name, value in parameters.items())
 
 
-def _heading(result: Simulation | Comparison, size: str, note: str = "") -> RenderableType:
+def _heading(result: "Simulation | Comparison", size: str, note: str = "") -> RenderableType:
     seconds = result.seconds
     compiling = f", after {seconds.compile:.2f} s to compile" if seconds.compile >= 0.05 else ""
     prior = result.prior

@@ -2,6 +2,7 @@
 
 import ast
 import dis
+import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from types import CodeType, ModuleType
@@ -86,6 +87,7 @@ def _source(value: Any) -> str | None:
     return _source_named(type(value).__module__)
 
 
+@functools.cache
 def _source_named(module: str) -> str | None:
     return next((name.lstrip("_") for name in _SOURCES if f"{module}.".startswith(f"{name}.")), None)
 
