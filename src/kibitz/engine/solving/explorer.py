@@ -225,7 +225,9 @@ class Explorer:
     def _stuck(self, path: list[int]) -> KibitzError:
         self.retelling(path).stop()
         cause = "the game cannot be solved: it may go beyond what native code does, as numbers over 64 bits do"
-        return KibitzError(located(place_of(self._setup.game.play), cause, "Use simulate, which is not bound by that."))
+        size = f"So does a position of more than {machine.LONGEST_PACKED >> 20} MB."
+        advice = "Use simulate, which is not bound by that."
+        return KibitzError(located(place_of(self._setup.game.play), cause, size, advice))
 
     def _needs_a_secret(self, path: list[int], stop: int) -> KibitzError:
         seat = stop % stepping.SEALED - stepping.FIRST_SEAT
