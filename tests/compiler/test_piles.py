@@ -72,3 +72,32 @@ def test_a_search_puts_piles_back(tmp_path: Path) -> None:
     )
 
     assert dataclasses.replace(native, engine=python.engine, seconds=python.seconds) == python
+
+
+DEALING = """
+class Counting(Pile):
+    def draw(self, to, *, refill=None):
+        tally("draws")
+        return super().draw(to, refill=refill)
+
+
+class Dealing(Game):
+    def __init__(self):
+        super().__init__(1)
+        self.deck, self.hand, self.counting = Pile(range(40)), Pile([-1]), Counting(range(5))
+
+    def play(self):
+        count = roll(41) - 1
+        self.deck.deal(self.hand, count)
+        is_in_order = self.hand == [-1, *range(39, 39 - count, -1)] and self.deck == list(range(40 - count))
+        self.counting.deal(self.hand, 3)
+        return is_in_order
+"""
+
+
+@pytest.mark.parametrize("engine", ["native", "python"])
+def test_a_deal_is_so_many_draws(engine: str, tmp_path: Path) -> None:
+    result = kibitz.simulate(write_rules(tmp_path, DEALING), games=400, seed=1, engine=engine)
+
+    assert result.seats[0].wins == 400
+    assert result.tallies["draws"].mean == 3

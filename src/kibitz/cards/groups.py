@@ -6,6 +6,7 @@ from typing import Any
 
 from kibitz.cards.limits import MOST_CARDS_FOR_SUBSETS, MOST_ITEMS
 from kibitz.rules.errors import RulesError
+from kibitz.rules.pile import Pile
 
 _HIGHEST_TUPLE_SCORE = 12
 
@@ -59,7 +60,7 @@ def tuples(cards: Iterable[Any], size: int, points: list[int]) -> list[list[Any]
     """Every way to take `size` cards of equal points, by rising points. Points run from 0 to 12."""
     if size < 1:
         raise RulesError(f"a tuple holds 1 card or more, not {size}")
-    listed = list(cards)
+    listed = cards if isinstance(cards, Pile) else list(cards)
     seen = repeated = 0
     for card in listed:
         score = points[card.number]

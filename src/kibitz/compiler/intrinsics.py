@@ -69,15 +69,17 @@ load_linked = Intrinsic("load_linked")  # (dict) -> how many entries have their 
 store_linked = Intrinsic("store_linked")  # (dict, count)
 
 # Several items of a vector at once.
+anything = Intrinsic("anything")  # not a function: as a part of a wanted tuple, it matches whatever is there
 has_lanes = Intrinsic("has_lanes")  # (vector, value) -> whether an item equals the value just if their bits do
 holds_bytes = Intrinsic("holds_bytes")  # (value) -> whether it is a list or tuple of ints from 0 to 255
 holds_numbers = Intrinsic("holds_numbers")  # (value) -> whether it is a list or tuple of only ints, or of only bools
 lane_count = Intrinsic("lane_count")  # (vector, is_long) -> how many items `equal_lanes` takes
 equal_lanes = Intrinsic("equal_lanes")  # (vector, index, value, is_long) -> a bit for each item; any past the end
-fold_lanes = Intrinsic("fold_lanes")  # ("sum", "min" or "max", vector of bytes, index, count), of up to 7 items
+first_bytes = Intrinsic("first_bytes")  # (vector of bytes, index, count, is_filled) -> up to 7 of them, in a word
 store_last = Intrinsic("store_last")  # (vector, index, item), unchecked; later items are lost
 drop_item = Intrinsic("drop_item")  # (vector, index, the last index): the later items move down
 copy_items = Intrinsic("copy_items")  # (to, at, source, start, count), within what is reserved; later items are lost
+copy_reversed = Intrinsic("copy_reversed")  # likewise, last first, from another vector
 
 # Values.
 is_fixed_tuple = Intrinsic("is_fixed_tuple")  # (value) -> whether it is a tuple of a length known before play

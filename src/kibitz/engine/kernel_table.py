@@ -11,6 +11,7 @@ from kibitz.compiler.intrinsics import (
     from_word,
     game_digest,
     in_strategy,
+    index_below,
     is_constant,
     load_register,
     load_word,
@@ -19,6 +20,7 @@ from kibitz.compiler.intrinsics import (
     store_word,
     trap,
 )
+from kibitz.compiler.intrinsics import machine as instruction
 from kibitz.compiler.library.host import ask as ask_host
 from kibitz.compiler.library.traces import erase_traces
 from kibitz.engine.interface import Setup
@@ -162,6 +164,7 @@ class StraightTable(NativeTable):
         index, state = below_by(load_register(stream + _TO_NEXT), load_register(stream), +bound)
         store_register(stream, state)
         _look_ahead(stream)
+        instruction("assume", bool, index_below(index, bound))
         return index
 
     def by_weight(self, stream: int, weights: list[float]) -> int:

@@ -7,6 +7,7 @@ game's number, so that neither an agent's picks nor its look at a shuffled pile 
 from kibitz.rules.dialect import (
     add_words,
     multiply_high,
+    multiply_low,
     multiply_words,
     rare,
     shared,
@@ -61,10 +62,11 @@ def below(state: int, bound: int) -> tuple[int, int]:
 def below_by(bits: int, state: int, bound: int) -> tuple[int, int]:
     """Like `below`, for a caller that has the stream's next word already."""
     state = add_words(state, word(_GAMMA))
-    if word_below(multiply_words(bits, bound), bound):
+    number = multiply_high(bits, bound)
+    if word_below(multiply_low(bits, bound), bound):
         state = _first_unbiased(state, bound)
-        bits = scramble(state)
-    return multiply_high(bits, bound), state
+        number = multiply_high(scramble(state), bound)
+    return number, state
 
 
 @rare

@@ -55,6 +55,12 @@ def index_of(items: Iterable[Any], wanted: Any) -> int:
     return -1
 
 
+def pour(source: list[Any], to: list[Any], count: int) -> None:
+    """Move the last items to the end of another list, last first. The source has that many."""
+    for _ in range(count):
+        to.append(source.pop())
+
+
 def up_to(most: int, number: int) -> int:
     """The number, which is sure to be from 0 to `most`. Native code may then keep it in a byte."""
     return number
@@ -75,6 +81,11 @@ def multiply_words(left: int, right: int) -> int:
 def multiply_high(left: int, right: int) -> int:
     """The upper word of the 128-bit product."""
     return (left * right) >> 64
+
+
+def multiply_low(left: int, right: int) -> int:
+    """The lower word. Beside `multiply_high`, the two take one instruction."""
+    return multiply_words(left, right)
 
 
 def shift_word(bits: int, places: int) -> int:

@@ -8,6 +8,7 @@ from kibitz.rules.dialect import (
     index_of,
     note_secrets,
     packs_before,
+    pour,
     report_secrets,
     secrets_matter,
     shared,
@@ -86,6 +87,9 @@ class Pile(Generic[Card]):
                 f"cannot deal {count} card{'s' * (count != 1)} from a pile of {available}",
                 "Deal min(count, len(pile)), or pass refill=discards.",
             )
+        if refill is None and self._deals_plainly(to):
+            pour(self._cards, to._cards, count)
+            return
         for _ in range(count):
             self.draw(to, refill=refill)
 
@@ -99,7 +103,7 @@ class Pile(Generic[Card]):
         token = 0 if known is None else known.lift(self, index, to, True)
         moved = self._cards.pop(index)
         if self._loose:
-            if index < self._base:
+            if self._base and index < self._base:
                 self._base -= 1
             elif index < self._base + self._loose:
                 self._drop_loose()
@@ -212,6 +216,13 @@ class Pile(Generic[Card]):
         return f"Pile({self._cards!r}{', shuffled' if self._loose > 1 else ''})"
 
     @shared
+    def _deals_plainly(self, to: "Pile[Card]") -> bool:
+        """Whether a draw would take no chance, and nobody would take note of it."""
+        if type(self) is not Pile or type(to) is not Pile or secrets_matter() or knowledge() is not None:
+            return False
+        return self.ordered and to.ordered and not self._loose and to is not self
+
+    @shared
     def _put(self, card: Card) -> int:
         index = len(self._cards)
         if self.ordered:
@@ -225,7 +236,7 @@ class Pile(Generic[Card]):
     @shared
     def _take_top(self) -> Card:
         cards = self._cards
-        if not self._loose or self._base + self._loose < len(cards):
+        if not self._loose or self._base + self._loose != len(cards):
             return cards.pop()
         index = self._base + table().draw(cards, self._base, self._loose)
         card = cards[index]

@@ -10,10 +10,15 @@ from kibitz.compiler.infer.types import Ref
 CONSERVED = "_kibitz_conserved"
 
 _MOST_BYTES = 4096  # for all of them together, since each restart copies them
-_SPARE_BYTES = 32  # for a wide store at the end
+WIDEST_STORE = 32  # bytes
 
 
-def fixed_capacities(heap: Heap, stride: Callable[[Record], int]) -> dict[Record, int]:
+def with_spare_room(items: int, stride: int) -> int:
+    """A capacity that takes a wide store even after the last item."""
+    return items + -(-WIDEST_STORE // max(stride, 1))
+
+
+def size_bounds(heap: Heap, stride: Callable[[Record], int]) -> dict[Record, int]:
     """An instance that is made during play may bring new items, and then there is no bound."""
     holders = [record for record in heap.records if record.merged_into is None and hasattr(record.cls, CONSERVED)]
     items, vectors = 0, set()
@@ -26,13 +31,13 @@ def fixed_capacities(heap: Heap, stride: Callable[[Record], int]) -> dict[Record
         if field and isinstance(field.type, Ref):
             vectors.add(field.type.record.root())
     held = {id(objects.field_of(each, getattr(holder.cls, CONSERVED))) for holder in holders for each in holder.objects}
-    capacities = {
-        record: items + _SPARE_BYTES // max(stride(record), 1)
+    bounded = [
+        record
         for record in vectors
         if not record.is_made_in_play and _grows(record) and all(id(each) in held for each in record.objects)
-    }
-    size = sum(capacity * stride(record) * len(record.objects) for record, capacity in capacities.items())
-    return capacities if size <= _MOST_BYTES else {}
+    ]
+    size = sum(with_spare_room(items, stride(each)) * stride(each) * len(each.objects) for each in bounded)
+    return dict.fromkeys(bounded, items) if size <= _MOST_BYTES else {}
 
 
 def _grows(record: Record) -> bool:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 
 from kibitz.compiler.back.writer import Writer
 
@@ -104,9 +105,9 @@ def _absolute(w: Writer, number: str) -> str:
     return w.value(f"select i1 {w.test('slt', number, 0)}, i64 {_checked(w, 'ssub', '0', number)}, i64 {number}")
 
 
-def _multiply_high(w: Writer, left: str, right: str) -> str:
+def _half_of_product(shift: int, w: Writer, left: str, right: str) -> str:
     product = w.value(f"mul nuw i128 {w.value(f'zext i64 {left} to i128')}, {w.value(f'zext i64 {right} to i128')}")
-    return w.value(f"trunc i128 {w.value(f'lshr i128 {product}, 64')} to i64")
+    return w.value(f"trunc i128 {w.value(f'lshr i128 {product}, {shift}')} to i64")
 
 
 def _to_float(w: Writer, number: str) -> str:
@@ -166,6 +167,23 @@ def _count_ones(w: Writer, number: str) -> str:
     return w.value(f"call i64 @llvm.ctpop.i64(i64 {number})")
 
 
+def _as_bytes(w: Writer, word: str) -> str:
+    return w.value(f"bitcast i64 {word} to <8 x i8>")
+
+
+def _byte_by_byte(name: str, w: Writer, left: str, right: str) -> str:
+    w.module.declare(f"<8 x i8> @llvm.{name}.v8i8(<8 x i8>, <8 x i8>)")
+    row = w.value(f"call <8 x i8> @llvm.{name}.v8i8(<8 x i8> {_as_bytes(w, left)}, <8 x i8> {_as_bytes(w, right)})")
+    return w.value(f"bitcast <8 x i8> {row} to i64")
+
+
+def _fold_bytes(name: str, lane: str, w: Writer, word: str) -> str:
+    items = w.value(f"zext <8 x i8> {_as_bytes(w, word)} to <8 x {lane}>")
+    reduce = f"{lane} @llvm.vector.reduce.{name}.v8{lane}"
+    w.module.declare(f"{reduce}(<8 x {lane}>)")
+    return w.value(f"zext {lane} {w.value(f'call {reduce}(<8 x {lane}> {items})')} to i64")
+
+
 def _prefetch(w: Writer, address: str) -> str:
     w.module.declare("void @llvm.prefetch.p0(ptr, i32, i32, i32)")
     w.do(f"call void @llvm.prefetch.p0(ptr {w.value(f'inttoptr i64 {address} to ptr')}, i32 0, i32 3, i32 1)")
@@ -182,13 +200,19 @@ _OTHERS: dict[str, Callable[..., str]] = {
     "mod": lambda w, left, right: _divide(w, left, right, operator.mod),
     "lshift": _shift_left,
     "rshift": _shift_right,
-    "multiply_high": _multiply_high,
+    "multiply_high": partial(_half_of_product, 64),
+    "multiply_low": partial(_half_of_product, 0),
     "leading_zeros": _leading_zeros,
     "trailing_zeros": _trailing_zeros,
     "low_bits": low_bits,
     "seldom": _seldom,
     "assume": _assume,
     "count_ones": _count_ones,
+    "lesser_bytes": partial(_byte_by_byte, "umin"),
+    "greater_bytes": partial(_byte_by_byte, "umax"),
+    "least_byte": partial(_fold_bytes, "umin", "i16"),
+    "greatest_byte": partial(_fold_bytes, "umax", "i16"),
+    "sum_of_bytes": partial(_fold_bytes, "add", "i32"),
     "prefetch": _prefetch,
     "to_float": _to_float,
     "exact_float": _exact_float,

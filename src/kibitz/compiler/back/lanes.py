@@ -11,12 +11,12 @@ bytes is added to a word at a time, and is read as one word while it fits in one
 from collections.abc import Iterator
 
 from kibitz.compiler.back import conversion, memory
+from kibitz.compiler.back.bounds import WIDEST_STORE
 from kibitz.compiler.back.instructions import low_bits
 from kibitz.compiler.back.layout import HASHED, Layout, Shape
 from kibitz.compiler.back.writer import STORAGE, Slots, Writer
+from kibitz.compiler.infer.lanes import ANYTHING
 from kibitz.compiler.infer.types import Const, Ref, Struct, Type, Union
-
-_CHUNK = 32  # bytes
 
 
 def lane_count(shape: Shape, is_long: bool) -> int:
@@ -31,6 +31,10 @@ def equal_lanes(w: Writer, vector: str, of: Ref, index: str, wanted: Slots, want
     patterns: dict[int, tuple[str, int]] = {}  # for each word of an item: what it should hold, and in which bits
     can_match = "true"
     for held, word, its_width in _pairs(w, shape.item.type, wanted_type, iter(wanted)):
+        if word is None:
+            for _ in w.layout.widths(held):
+                next(places)
+            continue
         if not w.layout.widths(held):
             test = w.test("eq", word, _constant_word(w, held))
         else:
@@ -40,7 +44,7 @@ def equal_lanes(w: Writer, vector: str, of: Ref, index: str, wanted: Slots, want
             pattern, mask = patterns.get(which, ("0", 0))
             patterns[which] = w.value(f"or i64 {pattern}, {w.value(f'shl i64 {word}, {shift}')}"), mask | ones << shift
         can_match = w.value(f"and i1 {can_match}, {test}")
-    matches = "splat (i1 true)"
+    equal = "splat (i1 true)"
     if patterns:
         lane, words = f"i{8 * unit}", shape.stride // unit
         whole, column = f"<{lanes * words} x {lane}>", f"<{lanes} x {lane}>"
@@ -50,14 +54,16 @@ def equal_lanes(w: Writer, vector: str, of: Ref, index: str, wanted: Slots, want
             part = w.value(f"shufflevector {whole} {loaded}, {whole} poison, <{lanes} x i32> <{picked}>")
             part = w.value(f"and {column} {part}, splat ({lane} {_signed(mask, unit)})")
             same = w.value(f"icmp eq {column} {part}, {_splat(w, pattern, lanes, unit)}")
-            matches = w.value(f"and <{lanes} x i1> {matches}, {same}")
-    bits = w.value(f"zext i{lanes} {w.value(f'bitcast <{lanes} x i1> {matches} to i{lanes}')} to i64")
+            equal = w.value(f"and <{lanes} x i1> {equal}, {same}")
+    bits = w.value(f"zext i{lanes} {w.value(f'bitcast <{lanes} x i1> {equal} to i{lanes}')} to i64")
     return w.value(f"select i1 {can_match}, i64 {bits}, i64 0")
 
 
-def _pairs(w: Writer, held: Type, wanted: Type, slots: Iterator[str]) -> Iterator[tuple[Type, str, int]]:
-    """Each part of an item, with the word and the width of that part of the wanted value."""
-    if isinstance(held, Struct) and isinstance(wanted, Struct):
+def _pairs(w: Writer, held: Type, wanted: Type, slots: Iterator[str]) -> Iterator[tuple[Type, str | None, int]]:
+    """Each part of an item, with the word and the width of that part of the wanted value, unless any will do."""
+    if wanted == ANYTHING:
+        yield held, None, 0
+    elif isinstance(held, Struct) and isinstance(wanted, Struct):
         for ours, theirs in zip(held.parts, wanted.parts, strict=True):
             yield from _pairs(w, ours, theirs, slots)
     elif widths := w.layout.widths(wanted):
@@ -73,16 +79,11 @@ def _constant_word(w: Writer, of: Type) -> int:
     return w.layout.word(of.value)
 
 
-def fold_lanes(w: Writer, way: str, vector: str, of: Ref, index: str, count: str) -> str:
-    """The sum, min or max of `count` bytes from `index` on, which are 7 at most."""
+def first_bytes(w: Writer, vector: str, of: Ref, index: str, count: str, is_filled: bool) -> str:
+    """A word of `count` bytes from `index` on, which are 7 at most. The others are 255 if it is filled, or else 0."""
     word = _load_word(w, memory.item_pointer(w, vector, of, index), of)
     mask = low_bits(w, w.value(f"shl i64 {count}, 3"))
-    word = w.value(f"or i64 {word}, {w.value(f'xor i64 {mask}, -1')}" if way == "min" else f"and i64 {word}, {mask}")
-    lane, name = ("i32", "add") if way == "sum" else ("i16", f"u{way}")
-    items = w.value(f"zext <8 x i8> {w.value(f'bitcast i64 {word} to <8 x i8>')} to <8 x {lane}>")
-    reduce = f"{lane} @llvm.vector.reduce.{name}.v8{lane}"
-    w.module.declare(f"{reduce}(<8 x {lane}>)")
-    return w.value(f"zext {lane} {w.value(f'call {reduce}(<8 x {lane}> {items})')} to i64")
+    return w.value(f"or i64 {word}, {w.value(f'xor i64 {mask}, -1')}" if is_filled else f"and i64 {word}, {mask}")
 
 
 def store_last(w: Writer, vector: str, of: Ref, index: str, slots: Slots) -> None:
@@ -125,24 +126,21 @@ def copy_items(
     w: Writer, to: str, to_type: Ref, at: str, source: str, source_type: Ref, start: str, count: str
 ) -> None:
     """What lies after the last copied item is lost. Within one vector, items may move down."""
-    ours, theirs = w.layout.shape(to_type.record), w.layout.shape(source_type.record)
-    alias = memory.item_alias(w, to_type.record)
+    ours, alias = w.layout.shape(to_type.record), memory.item_alias(w, to_type.record)
     if not ours.item.widths:
         return
-    if ours.stride != theirs.stride or not _lie_alike(w.layout, theirs.item.type, ours.item.type):
+    if not _hold_alike(w.layout, to_type, source_type):
         with w.counting(count) as step:
-            held = memory.item_pointer(w, source, source_type, w.value(f"add i64 {start}, {step}"))
-            slots = w.load_row(held, theirs.item, memory.item_alias(w, source_type.record))
-            slots = conversion.convert(w, slots, theirs.item.type, ours.item.type)
-            w.store_row(memory.item_pointer(w, to, to_type, w.value(f"add i64 {at}, {step}")), ours.item, slots, alias)
+            places = [w.value(f"add i64 {first}, {step}") for first in (at, start)]
+            _copy_item(w, to, to_type, places[0], source, source_type, places[1])
         return
     target, origin = memory.item_pointer(w, to, to_type, at), memory.item_pointer(w, source, source_type, start)
     size = w.value(f"mul i64 {count}, {ours.stride}")
-    room = w.value(f"mul i64 {w.value(f'sub i64 {memory.room(w, to, to_type.record)}, {at}')}, {ours.stride}")
+    room = memory.room(w, to, to_type.record, at)
     # The entries of a dict or a set take their links with them.
     wide, widest = (STORAGE, STORAGE) if issubclass(to_type.record.cls, HASHED) else (alias, memory.ITEMS_ALIAS)
     after = w.name("after")
-    for chunk in (8, _CHUNK) if ours.stride == 1 else (_CHUNK,):
+    for chunk in (8, WIDEST_STORE) if ours.stride == 1 else (WIDEST_STORE,):
         with w.when(w.value(f"and i1 {w.test('ule', size, chunk)}, {w.test('sge', room, chunk)}")):
             row = "i64" if chunk == 8 else f"<{chunk} x i8>"
             w.do(f"store {row} {_load(w, row, origin, source_type)}, ptr {target}, align 1{w.module.alias_tag(wide)}")
@@ -150,6 +148,44 @@ def copy_items(
     arguments = f"ptr {target}, ptr {origin}, i64 {size}"
     w.do(f"call fastcc void {_move_bytes(w)}({arguments}){w.module.alias_tag(widest)}")
     w.start(after)
+
+
+def copy_reversed(
+    w: Writer, to: str, to_type: Ref, at: str, source: str, source_type: Ref, start: str, count: str
+) -> None:
+    """What lies after the last copied item is lost."""
+    ours, end, after = w.layout.shape(to_type.record), w.value(f"add i64 {start}, {count}"), w.name("after")
+    if not ours.item.widths:
+        return
+    if ours.stride in (1, 2, 4, 8) and _hold_alike(w.layout, to_type, source_type):
+        lanes, room = WIDEST_STORE // ours.stride, memory.room(w, to, to_type.record, at)
+        with w.when(w.value(f"and i1 {w.test('ule', count, lanes)}, {w.test('sge', room, WIDEST_STORE)}")):
+            row, order = f"<{lanes} x i{8 * ours.stride}>", ", ".join(f"i32 {lane}" for lane in range(lanes)[::-1])
+            # This load ends with the last item. The registers lie before every vector, so it starts within the block.
+            first = w.pointer(-WIDEST_STORE, base=memory.item_pointer(w, source, source_type, end))
+            tag = w.module.alias_tag(memory.item_alias(w, to_type.record))
+            loaded = _load(w, row, first, source_type)
+            turned = w.value(f"shufflevector {row} {loaded}, {row} poison, <{lanes} x i32> <{order}>")
+            w.do(f"store {row} {turned}, ptr {memory.item_pointer(w, to, to_type, at)}, align 1{tag}")
+            w.jump(after)
+    last = w.value(f"sub i64 {end}, 1")
+    with w.counting(count) as step:
+        places = w.value(f"add i64 {at}, {step}"), w.value(f"sub i64 {last}, {step}")
+        _copy_item(w, to, to_type, places[0], source, source_type, places[1])
+    w.start(after)
+
+
+def _copy_item(w: Writer, to: str, to_type: Ref, at: str, source: str, source_type: Ref, index: str) -> None:
+    ours, theirs = w.layout.shape(to_type.record).item, w.layout.shape(source_type.record).item
+    held = memory.item_pointer(w, source, source_type, index)
+    slots = w.load_row(held, theirs, memory.item_alias(w, source_type.record))
+    slots = conversion.convert(w, slots, theirs.type, ours.type)
+    w.store_row(memory.item_pointer(w, to, to_type, at), ours, slots, memory.item_alias(w, to_type.record))
+
+
+def _hold_alike(layout: Layout, to: Ref, source: Ref) -> bool:
+    ours, theirs = layout.shape(to.record), layout.shape(source.record)
+    return ours.stride == theirs.stride and _lie_alike(layout, theirs.item.type, ours.item.type)
 
 
 def _move_bytes(w: Writer) -> str:

@@ -11,7 +11,7 @@ from enum import Enum
 from itertools import zip_longest
 from typing import Any
 
-from kibitz.compiler.back.bounds import fixed_capacities
+from kibitz.compiler.back.bounds import size_bounds, with_spare_room
 from kibitz.compiler.errors import Unsupported
 from kibitz.compiler.front.code import Yield
 from kibitz.compiler.infer import classes, objects
@@ -88,10 +88,14 @@ class Layout:
         self._widths: dict[Type, Widths] = {}
         self._shapes: dict[Record, Shape] = {}
         self._pauses: dict[Instance, Pause] = {}
-        self._capacities = fixed_capacities(heap, lambda record: self.shape(record).stride)
+        self._size_bounds = size_bounds(heap, lambda record: self.shape(record).stride)
+
+    def size_bound(self, record: Record) -> int | None:
+        return self._size_bounds.get(record.root())
 
     def fixed_capacity(self, record: Record) -> int | None:
-        return self._capacities.get(record.root())
+        bound = self.size_bound(record)
+        return None if bound is None else with_spare_room(bound, self.shape(record).stride)
 
     def enum_members(self, cls: Any) -> list[Any]:
         if cls not in self._enums:

@@ -6,6 +6,7 @@ give back theirs as they return, unless an older object has come to hold some of
 
 from kibitz.compiler import machine
 from kibitz.compiler.back import conversion
+from kibitz.compiler.back.bounds import WIDEST_STORE
 from kibitz.compiler.back.layout import CAPACITY_AT, DATA_AT, HASHED, LINKED_AT, SIZE_AT, aligned, is_written
 from kibitz.compiler.back.writer import STORAGE, Module, Slots, Writer
 from kibitz.compiler.infer import objects
@@ -143,8 +144,12 @@ def size(w: Writer, address: str, reference: Ref) -> str:
     return header(w, address, SIZE_AT, reference.record)
 
 
-def room(w: Writer, address: str, record: Record) -> str:
-    return str(w.layout.fixed_capacity(record) or header(w, address, CAPACITY_AT))
+def room(w: Writer, address: str, record: Record, index: str) -> str:
+    """How many bytes a store at this index is sure to have."""
+    if w.layout.fixed_capacity(record):
+        return str(WIDEST_STORE)
+    items = w.value(f"sub i64 {header(w, address, CAPACITY_AT)}, {index}")
+    return w.value(f"mul i64 {items}, {w.layout.shape(record).stride}")
 
 
 def item_pointer(w: Writer, address: str, reference: Ref, index: str) -> str:
@@ -159,8 +164,8 @@ def item_alias(w: Writer, record: Record) -> str:
 
 
 def reserve(w: Writer, address: str, record: Record, capacity: str) -> None:
-    if fixed := w.layout.fixed_capacity(record):
-        w.fail_if(w.test("ugt", capacity, fixed))
+    if (bound := w.layout.size_bound(record)) is not None:
+        w.fail_if(w.test("ugt", capacity, bound))
         return
     w.allocates = True
     with w.when(w.test("ugt", capacity, header(w, address, CAPACITY_AT)), is_unlikely=True):

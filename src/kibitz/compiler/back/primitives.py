@@ -170,8 +170,8 @@ def _equal_lanes(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, ind
 
 
 @_emits
-def _fold_lanes(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Expr, count: Expr) -> str:
-    return lanes.fold_lanes(w, p.detail, f.word(vector), _reference(vector), f.word(index), f.word(count))
+def _first_bytes(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Expr, count: Expr) -> str:
+    return lanes.first_bytes(w, f.word(vector), _reference(vector), f.word(index), f.word(count), p.detail)
 
 
 @_emits
@@ -192,7 +192,8 @@ def _copy_items(
     f: "FunctionWriter", w: Writer, p: Primitive, to: Expr, at: Expr, source: Expr, start: Expr, count: Expr
 ) -> None:
     ours, theirs = _reference(to), _reference(source)
-    lanes.copy_items(w, f.word(to), ours, f.word(at), f.word(source), theirs, f.word(start), f.word(count))
+    copy = lanes.copy_reversed if p.detail else lanes.copy_items
+    copy(w, f.word(to), ours, f.word(at), f.word(source), theirs, f.word(start), f.word(count))
     f.note_store(f.word(to), w.layout.shape(ours.record).item.type)
 
 

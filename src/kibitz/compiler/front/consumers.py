@@ -57,10 +57,13 @@ def _sides(test: ast.expr) -> list[ast.expr] | None:
     """Of a test for equality between constants, names and their fields."""
     match test:
         case ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]):
-            owners = [side.value if isinstance(side, ast.Attribute) else side for side in (left, right)]
-            if all(isinstance(owner, (ast.Name, ast.Constant)) for owner in owners):
+            if all(isinstance(_owner(side), (ast.Name, ast.Constant)) for side in (left, right)):
                 return [left, right]
     return None
+
+
+def _owner(side: ast.expr) -> ast.expr:
+    return side.value if isinstance(side, ast.Attribute) else side
 
 
 class _Fusion:
@@ -109,8 +112,10 @@ class _Fusion:
         def test() -> None:
             in_turn, found, more = b.new_block(), b.new_block(), b.new_block()
             if sides:
+                self._search_at_once(items, sides, decisive)
                 # To go on to the end of a short list costs less than to stop at a place that is up to chance.
-                self._unless_harmless(sides, is_short, in_turn)
+                self._require(is_short, in_turn)
+                self._unless_harmless(sides, in_turn)
                 truth = b.call(bool if decisive else operator.not_, self._item())
                 b.move(is_settled, b.call(operator.or_, is_settled, truth))
             b.finish(Jump(more if sides else in_turn), in_turn)
@@ -121,19 +126,35 @@ class _Fusion:
         self._loop(source, test)
         b.move(self.result, is_settled if decisive else b.call(operator.not_, is_settled))
 
-    def _unless_harmless(self, sides: list[ast.expr], is_short: Operand, otherwise: int) -> None:
+    def _search_at_once(self, items: Operand, sides: list[ast.expr], decisive: bool) -> None:
+        """At the first item of `any(card.suit == led for card in hand)`, settle it for all of them."""
+        b, target = self.b, self.generators[0].target
+        ours = [side for side in sides if ast.unparse(_owner(side)) == ast.unparse(target)]
+        if not isinstance(target, ast.Name) or len(ours) != 1:
+            return
+        other, otherwise = sides[ours[0] is sides[0]], b.new_block()
+        self._unless_harmless(sides, otherwise)
+        field = Literal(b.home.mangled(ours[0].attr) if isinstance(ours[0], ast.Attribute) else None)
+        search = items, b.read(target.id), field, b.keep(expressions.lower(b, other))
+        self._require(b.call(folds.is_searchable, *search), otherwise)
+        assert isinstance(self.node.elt, ast.Compare)
+        seeks_equal = isinstance(self.node.elt.ops[0], ast.Eq) == decisive
+        found = b.call(folds.any_equals if seeks_equal else folds.any_differs, *search)
+        b.move(self.result, found if decisive else b.call(operator.not_, found))
+        b.finish(Jump(self.after), otherwise)
+
+    def _unless_harmless(self, sides: list[ast.expr], otherwise: int) -> None:
         """Each side must be a plain value that can be read without running any code. The types alone tell."""
         b = self.b
-
-        def require(holds: Operand) -> None:
-            more = b.new_block()
-            b.finish(Branch(holds, more, otherwise), more)
-
-        require(is_short)
         for side in sides:
             if isinstance(side, ast.Attribute):
-                require(b.call(folds.is_stored, expressions.lower(b, side.value), Literal(b.home.mangled(side.attr))))
-            require(b.call(intrinsics.is_flat, expressions.lower(b, side)))
+                name = Literal(b.home.mangled(side.attr))
+                self._require(b.call(folds.is_stored, expressions.lower(b, side.value), name), otherwise)
+            self._require(b.call(intrinsics.is_flat, expressions.lower(b, side)), otherwise)
+
+    def _require(self, holds: Operand, otherwise: int) -> None:
+        more = self.b.new_block()
+        self.b.finish(Branch(holds, more, otherwise), more)
 
     def first(self) -> None:
         b = self.b
@@ -179,19 +200,50 @@ class _Fusion:
 
     def best(self, way: str) -> None:
         b, last = self.b, self.generators[-1]
-        is_bare = isinstance(self.node.elt, ast.Name) and ast.unparse(last.target) == self.node.elt.id and not last.ifs
-        if is_bare and all(keyword.arg != "key" for keyword in self.call.keywords):
-            # In `min(card for hand in hands for card in hand)`, each hand need only offer its lowest card.
-            condense: Any = lanes.condensed
-            offered = ast.copy_location(ast.Call(ast.Constant(condense), [ast.Constant(way), last.iter], []), last.iter)
-            loop = ast.comprehension(last.target, ast.fix_missing_locations(offered), [], 0)
-            self.generators = [*self.generators[:-1], loop]
         source = self._source()
         named = {keyword.arg: b.keep(expressions.lower(b, keyword.value)) for keyword in self.call.keywords}
         beats, key = Literal(operator.lt if way == "min" else operator.gt), named.get("key", Literal(None))
         leader = b.move(b.temporary("$"), Literal(None))
-        self._loop(source, lambda: b.move(leader, b.call(folds.challenged, leader, b.keep(self._item()), beats, key)))
+
+        def challenge(item: Operand) -> None:
+            b.move(leader, b.call(folds.challenged, leader, b.keep(item), beats, key))
+
+        is_bare = isinstance(self.node.elt, ast.Name) and ast.unparse(last.target) == self.node.elt.id and not last.ifs
+        if is_bare and len(self.generators) > 1 and "key" not in named:
+            self._best_of_rows(source, way == "min", challenge)
+        else:
+            self._loop(source, lambda: challenge(self._item()))
         b.move(self.result, b.call(folds.winner, leader, *([named["default"]] if "default" in named else [])))
+
+    def _best_of_rows(self, source: Variable, is_least: bool, challenge: Callable[[Operand], None]) -> None:
+        """In `min(card for hand in hands for card in hand)`, hands of bytes are compared a word at a time."""
+        b, (*self.generators, last) = self.b, self.generators
+        word, sizes = b.move(b.temporary("$"), Literal(-is_least)), b.move(b.temporary("$"), Literal(0))
+
+        def take_row() -> None:
+            with b.located(last.iter):
+                row = b.move(b.temporary(), b.call(lanes.underlying, expressions.read_only(b, last.iter)))
+            in_turn, after = b.new_block(), b.new_block()
+            self._require(b.call(operator.not_, b.call(intrinsics.is_mixed, row)), in_turn)
+            self._require(b.call(intrinsics.holds_bytes, row), in_turn)
+            offered = b.call(lanes.challengers, row, Literal(is_least))
+            b.move(word, b.call(lanes.better_bytes, word, offered, Literal(is_least)))
+            b.move(sizes, b.call(operator.or_, sizes, b.call(len, row)))
+            b.finish(Jump(after), in_turn)
+            with b.located(last.iter):
+                items = b.call(iter, row)
+            loops.repeat(b, items, take_item)
+            b.go_on_at(after)
+
+        def take_item(item: Operand) -> None:
+            expressions.assign(b, last.target, item)
+            challenge(self._item())
+
+        self._loop(source, take_row)
+        none = b.new_block()
+        self._require(b.call(bool, sizes), none)
+        challenge(b.call(lanes.best_byte, word, Literal(is_least)))
+        b.go_on_at(none)
 
     def _source(self) -> Variable:
         return loops.iterator(self.b, self.generators[0].iter)
@@ -200,6 +252,6 @@ class _Fusion:
         return expressions.lower(self.b, self.node.elt)
 
     def _loop(self, source: Variable, innermost: Callable[[], object]) -> None:
-        self.b.open_scope([], scopes.target_names(self.generators), [*self.node.generators, self.node.elt])
+        self.b.open_scope([], scopes.target_names(self.node.generators), [*self.node.generators, self.node.elt])
         loops.nested(self.b, self.generators, source, innermost)
         self.b.scopes.pop()

@@ -24,6 +24,8 @@ from kibitz.compiler.infer.types import (
     python_class,
 )
 
+ANYTHING = Const(intrinsics.anything)
+
 _MOST_PARTS = 6
 
 
@@ -39,6 +41,8 @@ def _leaves(of: Type) -> list[Type]:
 
 
 def _are_equal_by_bits(ours: Type, theirs: Type) -> bool:
+    if theirs == ANYTHING:
+        return _are_equal_by_bits(ours, ours)
     if isinstance(ours, Ref):
         cls: Any = ours.record.cls
         is_plain = not ours.record.is_vector and cls.__eq__ is object.__eq__ and not special_method(cls, "__eq__")
@@ -83,10 +87,9 @@ def _holds_numbers(site: Site, vector: Expr) -> Expr:
     return site.known(python_class(vector.type) in (list, tuple) and _item(site, vector) in (BYTE, INT, BOOL))
 
 
-@rule(intrinsics.fold_lanes)
-def _fold_lanes(site: Site, name: Expr, vector: Expr, index: Expr, count: Expr) -> Expr:
-    way = folding.constant(site, name.type)
-    return Primitive("fold_lanes", (vector, index, count), INT if way == "sum" else BYTE, way)
+@rule(intrinsics.first_bytes)
+def _first_bytes(site: Site, vector: Expr, index: Expr, count: Expr, is_filled: Expr) -> Expr:
+    return Primitive("first_bytes", (vector, index, count), INT, folding.constant(site, is_filled.type))
 
 
 @rule(intrinsics.store_last, splits=2)
@@ -105,9 +108,18 @@ def _drop_item(site: Site, vector: Expr, index: Expr, last: Expr) -> Expr:
 
 
 @rule(intrinsics.copy_items, splits=5)
-def _copy_items(site: Site, to: Expr, at: Expr, source: Expr, start: Expr, count: Expr) -> Expr:
+def _copy_items(site: Site, *operands: Expr) -> Expr:
+    return _copy(site, False, *operands)
+
+
+@rule(intrinsics.copy_reversed, splits=5)
+def _copy_reversed(site: Site, *operands: Expr) -> Expr:
+    return _copy(site, True, *operands)
+
+
+def _copy(site: Site, is_reversed: bool, to: Expr, at: Expr, source: Expr, start: Expr, count: Expr) -> Expr:
     assert isinstance(to.type, Ref)
     if (item := _item(site, source)) is NEVER:
         return Known(NONE)
     site.write(to.type, ITEMS, Known(item))
-    return Primitive("copy_items", (to, at, source, start, count), NONE)
+    return Primitive("copy_items", (to, at, source, start, count), NONE, is_reversed)

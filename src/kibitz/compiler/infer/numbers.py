@@ -97,6 +97,7 @@ def _instruction(function: Any, name: str, result: Type) -> None:
 _instruction(dialect.add_words, "add_words", INT)
 _instruction(dialect.multiply_words, "multiply_words", INT)
 _instruction(dialect.multiply_high, "multiply_high", INT)
+_instruction(dialect.multiply_low, "multiply_low", INT)
 _instruction(dialect.shift_word, "shift_word", INT)
 _instruction(dialect.word_remainder, "word_remainder", INT)
 _instruction(dialect.word_below, "word_below", BOOL)

@@ -4,9 +4,19 @@ import functools
 import operator
 from typing import Any
 
-from kibitz.compiler.intrinsics import consume, holds_bytes, holds_numbers, is_constant, is_fixed_tuple, new, size, step
+from kibitz.compiler.intrinsics import (
+    consume,
+    has_lanes,
+    holds_bytes,
+    holds_numbers,
+    is_constant,
+    is_fixed_tuple,
+    new,
+    size,
+    step,
+)
 from kibitz.compiler.library.folds import FEW
-from kibitz.compiler.library.lanes import fold_bytes, underlying
+from kibitz.compiler.library.lanes import best_byte, challengers, has_by_lanes, sum_of_bytes, underlying
 from kibitz.compiler.library.registry import overload
 from kibitz.compiler.library.syntax_support import give_up
 from kibitz.rules.fixed import plain_sum
@@ -20,7 +30,7 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
         raise TypeError
     items = underlying(items)
     if holds_bytes(items) and type(start) is int:
-        return start + fold_bytes("sum", items)
+        return start + sum_of_bytes(items)
     for item in items:
         start = start + item
     return start
@@ -38,6 +48,8 @@ def _any(items: Any) -> bool:
         for item in items:
             found |= bool(item)
         return found
+    if holds_numbers(items) and has_lanes(items, True):
+        return has_by_lanes(items, True)
     for item in items:  # noqa: SIM110
         if item:
             return True
@@ -51,6 +63,8 @@ def _all(items: Any) -> bool:
         for item in items:
             holds &= bool(item)
         return holds
+    if holds_numbers(items):
+        return not has_by_lanes(items, False if has_lanes(items, False) else 0)
     for item in items:  # noqa: SIM110
         if not item:
             return False
@@ -71,7 +85,7 @@ def _best(beats: Any, values: Any, key: Any, default: Any) -> Any:
     if len(values) == 1:
         items = underlying(values[0])
         if key is None and holds_bytes(items) and size(items):
-            return fold_bytes("min" if beats is operator.lt else "max", items)
+            return best_byte(challengers(items, beats is operator.lt), beats is operator.lt)
         return _best_of(beats, iter(items), key, default)
     if len(values) == 0 or default is not _NOTHING:
         raise TypeError

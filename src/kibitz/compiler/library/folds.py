@@ -2,7 +2,18 @@
 
 from typing import Any
 
-from kibitz.compiler.intrinsics import compute, has_lanes, is_constant, is_handled, is_mixed, select
+from kibitz.compiler.intrinsics import (
+    anything,
+    compute,
+    has_lanes,
+    is_constant,
+    is_fixed_tuple,
+    is_handled,
+    is_mixed,
+    parts,
+    select,
+)
+from kibitz.compiler.library.lanes import count_by_lanes, has_by_lanes
 from kibitz.compiler.library.syntax_support import give_up
 from kibitz.rules.pile import Pile
 
@@ -57,6 +68,41 @@ def first_found(found: Any, *default: Any) -> Any:
 
 def is_short(items: Any) -> Any:
     return not is_mixed(items) and (type(items) is list or type(items) is Pile) and len(items) <= _SHORT
+
+
+def is_searchable(items: Any, item: Any, field: str | None, value: Any) -> Any:
+    """Whether wide instructions can compare each item, or that field of it, with the value. The types alone tell."""
+    if is_mixed(items) or is_mixed(item) or is_mixed(value) or (type(items) is not list and type(items) is not Pile):
+        return False
+    if field is not None and not (is_fixed_tuple(item) and compute(_place_of, None, type(item), field) >= 0):
+        return False
+    return has_lanes(_held(items), _wanted(item, field, value))
+
+
+def any_equals(items: Any, item: Any, field: str | None, value: Any) -> bool:
+    return has_by_lanes(_held(items), _wanted(item, field, value))
+
+
+def any_differs(items: Any, item: Any, field: str | None, value: Any) -> bool:
+    return count_by_lanes(_held(items), _wanted(item, field, value)) < len(items)
+
+
+def _held(items: Any) -> Any:
+    return items._cards if type(items) is Pile else items
+
+
+def _wanted(item: Any, field: str | None, value: Any) -> Any:
+    return value if field is None else _one_part(parts(item), compute(_place_of, None, type(item), field), value)
+
+
+def _one_part(model: Any, place: int, value: Any) -> Any:
+    return (value if place == 0 else anything, *_one_part(model[1:], place - 1, value)) if len(model) else ()
+
+
+def _place_of(cls: Any, field: str) -> int:
+    """This runs in CPython."""
+    fields = getattr(cls, "_fields", ())
+    return fields.index(field) if field in fields else -1
 
 
 def is_stored(owner: Any, name: str) -> Any:

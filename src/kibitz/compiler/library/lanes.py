@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from kibitz.compiler.intrinsics import equal_lanes, fold_lanes, holds_bytes, lane_count, machine, plus, select, size
-from kibitz.rules.dialect import add_words, apart, multiply_words, shared
+from kibitz.compiler.intrinsics import equal_lanes, first_bytes, lane_count, machine, plus, select, size
+from kibitz.rules.dialect import add_words, apart, multiply_words, shared, up_to
 from kibitz.rules.pile import Pile
 
 _BYTE_LANES = 7
@@ -63,45 +63,53 @@ def _count_first(bits: int, lanes: int) -> int:
     return count
 
 
-def fold_bytes(way: str, items: Any) -> Any:
-    """Their sum, min or max."""
-    if not machine("seldom", bool, size(items) > _BYTE_LANES):
-        return fold_lanes(way, items, 0, size(items))
-    if way == "sum":
+def sum_of_bytes(items: Any) -> Any:
+    if machine("seldom", bool, size(items) > _BYTE_LANES):
         return _sum_of_many(items)
-    return _best_of_many(items, way == "min")
+    return machine("sum_of_bytes", int, first_bytes(items, 0, size(items), False))
 
 
 @apart
 def _sum_of_many(items: Any) -> int:
     index = total = 0
     while index < size(items):
-        total = plus(total, fold_lanes("sum", items, index, _lanes_left(items, index, _BYTE_LANES)))
-        index = plus(index, _BYTE_LANES)
+        word = first_bytes(items, index, _lanes_left(items, index, _BYTE_LANES), False)
+        total, index = plus(total, machine("sum_of_bytes", int, word)), plus(index, _BYTE_LANES)
     return total
 
 
+def challengers(items: Any, is_least: bool) -> Any:
+    """A word whose least or greatest byte is that of the items. If there are none, it beats nothing."""
+    if machine("seldom", bool, size(items) > _BYTE_LANES):
+        return _least_of_many(items) if is_least else _greatest_of_many(items)
+    return first_bytes(items, 0, size(items), is_least)
+
+
+def better_bytes(word: int, other: int, is_least: bool) -> Any:
+    return machine("lesser_bytes" if is_least else "greater_bytes", int, word, other)
+
+
+def best_byte(word: int, is_least: bool) -> Any:
+    return up_to(255, machine("least_byte" if is_least else "greatest_byte", int, word))
+
+
 @apart
-def _best_of_many(items: Any, is_least: bool) -> Any:
-    index, least, most = 0, 255, 0
+def _least_of_many(items: Any) -> int:
+    return _best_of_many(items, True)
+
+
+@apart
+def _greatest_of_many(items: Any) -> int:
+    return _best_of_many(items, False)
+
+
+def _best_of_many(items: Any, is_least: bool) -> int:
+    index, word = 0, -1 if is_least else 0
     while index < size(items):
-        count = _lanes_left(items, index, _BYTE_LANES)
-        least = min(least, fold_lanes("min", items, index, count))
-        most = max(most, fold_lanes("max", items, index, count))
-        index = plus(index, _BYTE_LANES)
-    return least if is_least else most
+        more = first_bytes(items, index, _lanes_left(items, index, _BYTE_LANES), is_least)
+        word, index = better_bytes(word, more, is_least), plus(index, _BYTE_LANES)
+    return word
 
 
 def _lanes_left(items: Any, index: int, lanes: int) -> Any:
     return select(plus(index, lanes) < size(items), lanes, add_words(size(items), multiply_words(index, -1)))
-
-
-def condensed(way: str, items: Any) -> Any:
-    """An iterable that has the same min or max."""
-    vector = underlying(items)
-    return _extreme(way, vector) if holds_bytes(vector) else vector
-
-
-def _extreme(way: str, items: Any) -> Any:
-    if size(items):
-        yield fold_bytes(way, items)

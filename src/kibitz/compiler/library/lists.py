@@ -4,6 +4,7 @@ from collections import deque
 from typing import Any
 
 from kibitz.compiler.intrinsics import (
+    copy_reversed,
     drop_item,
     is_constant,
     lend,
@@ -18,7 +19,7 @@ from kibitz.compiler.intrinsics import (
 )
 from kibitz.compiler.library.registry import method, overload
 from kibitz.compiler.library.sequences import as_index, find, place, push, push_all, push_held, slice_bounds
-from kibitz.rules.dialect import private_list, shared
+from kibitz.rules.dialect import pour, private_list, shared
 
 append = method("append", list)(push)
 
@@ -51,6 +52,15 @@ def _list(more: Any = ()) -> Any:
 @overload(private_list)
 def _private_list(options: Any) -> Any:
     return lend(options) if type(options) is list else list(options)
+
+
+@overload(pour)
+def _pour(source: Any, to: Any, count: int) -> None:
+    had, left = size(to), size(source) - count
+    reserve(to, plus(had, count))
+    copy_reversed(to, had, source, left, +count)
+    set_size(source, left)
+    set_size(to, plus(had, count))
 
 
 @method("__init__", list)
