@@ -11,6 +11,8 @@ from kibitz.compiler import llvm
 from kibitz.engine.batches import usable_cores
 
 ROUNDS = 3
+# A shared machine's speed changes from second to second. With many short turns, each contender meets a quiet moment.
+SHORT_TURNS = 30
 
 # A child's peak memory starts at its parent's, so the command is started from a small process.
 _LAUNCHER = """

@@ -8,19 +8,18 @@ from functools import partial
 from pathlib import Path
 
 import kibitz
-from benchmarks.measuring import best_rates, print_table
+from benchmarks.measuring import SHORT_TURNS, best_rates, print_table
 from kibitz.engine.batches import usable_cores
 
 LIMITS = Path(__file__).parent / "limits"
-# Each with the agent that its C program plays, and about half a second's worth of games.
+# Each with the agent that its C program plays, and about an eighth of a second's worth of games.
 GAMES = [
-    ("orchard", "fullest", 1_000_000),
-    ("pairs", "random", 1_000_000),
-    ("hearts", "random", 400_000),
-    ("pig", "random", 500_000),
-    ("connect_four", "random", 500_000),
+    ("orchard", "fullest", 300_000),
+    ("pairs", "random", 240_000),
+    ("hearts", "random", 100_000),
+    ("pig", "random", 240_000),
+    ("connect_four", "random", 160_000),
 ]
-_TURNS = 7
 
 
 def report() -> None:
@@ -34,7 +33,7 @@ def report() -> None:
             ]
             if program := _built(name, Path(folder)):
                 contenders += [partial(_theirs, program, games, 1), partial(_theirs, program, games, cores)]
-            python, one, every, *plain_c = best_rates(contenders, _TURNS)
+            python, one, every, *plain_c = best_rates(contenders, SHORT_TURNS)
             beside = [*(f"{rate:,.0f}" for rate in plain_c), f"{plain_c[0] / one:.2f}×"] if plain_c else [""] * 3
             rows.append([name, f"{python:,.0f}", f"{one:,.0f}", f"{every:,.0f}", f"{every / one:.2f}×", *beside])
         if lanes := _built("orchard_lanes", Path(folder)):

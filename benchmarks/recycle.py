@@ -11,14 +11,13 @@ from statistics import median
 from unittest.mock import patch
 
 import kibitz
-from benchmarks.measuring import best_rates, print_table
+from benchmarks.measuring import SHORT_TURNS, best_rates, print_table
 from benchmarks.playouts import our_rate
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "recycle"
 GAMES = ("cardstock/Pairs4.rcy", "cardstock/Agram4.rcy", "cardstock/Hearts4.rcy", "valet/Rummy2.rcy")
-TWINS = (("pairs", "cardstock/Pairs4.rcy", 300_000), ("hearts", "cardstock/Hearts4.rcy", 120_000))
+TWINS = (("pairs", "cardstock/Pairs4.rcy", 80_000), ("hearts", "cardstock/Hearts4.rcy", 40_000))
 
-_TURNS = 7
 _TRIAL_GAMES = 500
 _ROW = "{:<42}{:>10}{:>11}{:>8}{:>11}"
 
@@ -69,7 +68,7 @@ def _report_twins() -> None:
     for name, theirs, games in TWINS:
         sources = name, SHARED / "corpus" / theirs
         with warnings.catch_warnings(action="ignore", category=kibitz.KibitzWarning):
-            rates = best_rates([partial(our_rate, each, "random", games, "native", 1) for each in sources], _TURNS)
+            rates = best_rates([partial(our_rate, each, "random", games, "native", 1) for each in sources], SHORT_TURNS)
         rows.append([name, *(f"{rate:,.0f}" for rate in rates), f"{rates[0] / rates[1]:.2f}×"])
     title = "Random games per second, as we wrote them in Python and as the corpus has them in RECYCLE"
     print_table(title, ["Game", "Python rules", "RECYCLE", "Time over Python's"], rows)
