@@ -76,6 +76,7 @@ holds_numbers = Intrinsic("holds_numbers")  # (value) -> whether it is a list or
 lane_count = Intrinsic("lane_count")  # (vector, is_long) -> how many items `equal_lanes` takes
 equal_lanes = Intrinsic("equal_lanes")  # (vector, index, value, is_long) -> a bit for each item; any past the end
 first_bytes = Intrinsic("first_bytes")  # (vector of bytes, index, count, is_filled) -> up to 7 of them, in a word
+may_repeat = Intrinsic("may_repeat")  # (function, vector) -> whether a needless call on an item is cheap and harmless
 store_last = Intrinsic("store_last")  # (vector, index, item), unchecked; later items are lost
 drop_item = Intrinsic("drop_item")  # (vector, index, the last index): the later items move down
 copy_items = Intrinsic("copy_items")  # (to, at, source, start, count), within what is reserved; later items are lost

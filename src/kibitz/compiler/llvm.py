@@ -10,6 +10,7 @@ import llvmlite.binding as binding
 
 _LOCK = threading.Lock()
 _UNROLLED_SIZE, _USUAL_UNROLLED_SIZE = 600, 300
+_NEWEST_TRIED = 22
 
 
 @functools.cache
@@ -57,8 +58,22 @@ def _unrolling_for_games() -> Iterator[None]:
         binding.set_option("kibitz", "-unroll-runtime=true")
 
 
+@contextmanager
+def _keeping_selects() -> Iterator[None]:
+    """On x86, LLVM turns some selects into branches, in the hope that they can be predicted. Chance's cannot."""
+    # An option that LLVM does not know ends the process.
+    is_known = host()[0].startswith("x86_64") and version()[0] <= _NEWEST_TRIED
+    if is_known:
+        binding.set_option("kibitz", "-x86-cmov-converter=false")
+    try:
+        yield
+    finally:
+        if is_known:
+            binding.set_option("kibitz", "-x86-cmov-converter=true")
+
+
 def object_code(text: str) -> bytes:
-    with _LOCK:
+    with _LOCK, _keeping_selects():
         return bytes(_target_machine().emit_object(optimised(text)))
 
 

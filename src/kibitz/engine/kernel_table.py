@@ -128,7 +128,9 @@ class NativeTable:
             trap(machine.FAULT)
         take_step()
         store_register(DECISIONS, plus(load_register(DECISIONS), 1))
-        store_register(OPTIONS, load_register(OPTIONS) + len(options))
+        total, is_held = load_register(OPTIONS), type(options) is list or type(options) is tuple
+        # Only a range can be long enough to overflow the total.
+        store_register(OPTIONS, plus(total, len(options)) if is_held else total + len(options))
 
     def consult(self, seat: int, options: Sequence[Any], ask: str | None, about: Any) -> int:
         answer = self.answers[0 if len(self.answers) == 1 else load_word(load_register(LINEUP), +seat)]
@@ -209,12 +211,14 @@ def tally_slot(index: int) -> int:
 
 
 def used_tallies() -> int:
-    count: int = load_register(CONSTANT_TALLIES) + load_register(TOUCHED_COUNT)
+    count: int = plus(load_register(CONSTANT_TALLIES), load_register(TOUCHED_COUNT))
     return count
 
 
 @shared
 def clear_tallies() -> None:
-    for index in range(used_tallies()):
+    index = 0
+    while index < used_tallies():
         store_word(load_register(TALLIES), tally_slot(index), UNTOUCHED)
+        index = plus(index, 1)
     store_register(TOUCHED_COUNT, 0)

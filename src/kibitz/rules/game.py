@@ -52,7 +52,7 @@ class Game:
 def judge(ending: Ending, players: int, lowest_wins: bool) -> tuple[list[float], int]:
     """Each seat's score, and who won."""
     if isinstance(ending, bool):
-        return [int(ending)] * players, ALL_WIN if ending else ALL_LOSE
+        return [int(ending) for _ in range(players)], ALL_WIN if ending else ALL_LOSE
     scores = ending.scores if isinstance(ending, Result) else _score_list(ending)
     if len(scores) != players:
         raise RulesError(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from kibitz.compiler import machine
-from kibitz.compiler.back import functions, instructions, lanes, lasting, memory
+from kibitz.compiler.back import effects, functions, instructions, lanes, lasting, memory
 from kibitz.compiler.back.image import START
 from kibitz.compiler.back.layout import LINKED_AT, SIZE_AT
 from kibitz.compiler.back.writer import STORAGE, Slots, Writer
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Emitter = Callable[..., Slots | str | None]
 _EMITTERS: dict[str, Emitter] = {}
+_WIDEST_REPEATED = 16  # bytes in an item; a few more than there are may be loaded
 
 
 def emit(f: "FunctionWriter", primitive: Primitive) -> Slots:
@@ -172,6 +173,12 @@ def _equal_lanes(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, ind
 @_emits
 def _first_bytes(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, index: Expr, count: Expr) -> str:
     return lanes.first_bytes(w, f.word(vector), _reference(vector), f.word(index), f.word(count), p.detail)
+
+
+@_emits
+def _may_repeat(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr) -> str:
+    is_narrow = w.layout.shape(_reference(vector).record).stride <= _WIDEST_REPEATED
+    return str(int(is_narrow and effects.is_a_small_read(p.detail)))
 
 
 @_emits

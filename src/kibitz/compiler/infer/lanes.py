@@ -3,12 +3,12 @@
 from typing import Any
 
 from kibitz.compiler import intrinsics
-from kibitz.compiler.infer import folding
+from kibitz.compiler.infer import calls, folding
 from kibitz.compiler.infer.classes import special_method
 from kibitz.compiler.infer.comparisons import is_flat
 from kibitz.compiler.infer.heap import ITEMS
 from kibitz.compiler.infer.site import Site, rule
-from kibitz.compiler.infer.typed import Expr, Known, Primitive
+from kibitz.compiler.infer.typed import Expr, Known, Primitive, Read
 from kibitz.compiler.infer.types import (
     BOOL,
     BYTE,
@@ -90,6 +90,12 @@ def _holds_numbers(site: Site, vector: Expr) -> Expr:
 @rule(intrinsics.first_bytes)
 def _first_bytes(site: Site, vector: Expr, index: Expr, count: Expr, is_filled: Expr) -> Expr:
     return Primitive("first_bytes", (vector, index, count), INT, folding.constant(site, is_filled.type))
+
+
+@rule(intrinsics.may_repeat)
+def _may_repeat(site: Site, function: Expr, vector: Expr) -> Expr:
+    """The call is typed and never made. Emission looks into it, and gives a constant."""
+    return Primitive("may_repeat", (vector,), BOOL, calls.call(site, function, [Read("", _item(site, vector))], {}))
 
 
 @rule(intrinsics.store_last, splits=2)

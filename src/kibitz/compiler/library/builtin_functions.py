@@ -11,7 +11,12 @@ from kibitz.compiler.intrinsics import (
     holds_numbers,
     is_constant,
     is_fixed_tuple,
+    is_mixed,
+    load,
+    may_repeat,
     new,
+    plus,
+    select,
     size,
     step,
 )
@@ -22,6 +27,7 @@ from kibitz.compiler.library.syntax_support import give_up
 from kibitz.rules.fixed import plain_sum
 
 _NOTHING = ...
+_AT_ONCE = 3
 
 
 @overload(sum, plain_sum)
@@ -86,12 +92,31 @@ def _best(beats: Any, values: Any, key: Any, default: Any) -> Any:
         items = underlying(values[0])
         if key is None and holds_bytes(items) and size(items):
             return best_byte(challengers(items, beats is operator.lt), beats is operator.lt)
+        if key is not None and not is_mixed(items) and type(items) is list and size(items):
+            return _best_in_list(beats, items, key)
         return _best_of(beats, iter(items), key, default)
     if len(values) == 0 or default is not _NOTHING:
         raise TypeError
     if is_fixed_tuple(values) and key is None:
         return _best_so_far(beats, values[0], values[1:])
     return _best_of(beats, iter(values), key, default)
+
+
+def _best_in_list(beats: Any, items: Any, key: Any) -> Any:
+    """Where the key allows, a short list takes the same steps whatever its length, so no branch is up to chance.
+
+    The first item stands in for any past the end. It cannot win a second time.
+    """
+    best = first = load(items, 0)
+    standing, is_padded, index = key(first), may_repeat(key, items), 1
+    while index < size(items) or (is_padded and index == 1):
+        stop = plus(index, select(is_padded, _AT_ONCE, 1))
+        while index < stop:
+            item = select(index < size(items), load(items, index), first)
+            index, challenge = plus(index, 1), key(item)
+            if beats(challenge, standing):
+                best, standing = item, challenge
+    return best
 
 
 def _best_so_far(beats: Any, best: Any, others: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from kibitz.compiler.intrinsics import (
     copy_items,
     has_lanes,
+    holds_bytes,
     index_below,
     is_fixed_tuple,
     is_flat,
@@ -180,7 +181,7 @@ def _index_or_minus_one(items: Any, wanted: Any) -> int:
         found = find_by_lanes(items, wanted, 0, size(items))
         if found >= 0:
             # Then whoever goes on to read that item need not wait for the search.
-            machine("assume", bool, load(items, found) == wanted)
+            machine("assume", bool, load(items, found) == (wanted & 255 if holds_bytes(items) else wanted))
         return found
     for index, item in enumerate(items):
         if item == wanted:
