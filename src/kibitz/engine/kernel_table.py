@@ -166,7 +166,7 @@ class StraightTable(NativeTable):
         index, state = below_by(load_register(stream + _TO_NEXT), load_register(stream), +bound)
         store_register(stream, state)
         _look_ahead(stream)
-        instruction("assume", bool, index_below(index, bound))
+        instruction("assume", bool, index_below(index, +bound))
         return index
 
     def by_weight(self, stream: int, weights: list[float]) -> int:

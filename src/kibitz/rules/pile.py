@@ -220,7 +220,7 @@ class Pile(Generic[Card]):
         """Whether a draw would take no chance, and nobody would take note of it."""
         if type(self) is not Pile or type(to) is not Pile or secrets_matter() or knowledge() is not None:
             return False
-        return self.ordered and to.ordered and not self._loose and to is not self
+        return self.ordered and to.ordered and not self._loose and to._cards is not self._cards
 
     @shared
     def _put(self, card: Card) -> int:

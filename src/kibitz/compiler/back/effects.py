@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kibitz.compiler.infer.typed import Build, Expr, Invoke, Narrow, Part, Primitive, Start, Switch
+from kibitz.compiler.infer.types import Struct, Type, members, python_class
 
 _READS = frozenset({"machine", "select", "ignore", "load_field", "has_field", "size", "load"})
 _MOST_NODES = 200
@@ -13,6 +14,13 @@ def is_a_small_read(call: Expr) -> bool:
     """Whether to make it once more costs little, and changes nothing. A loop or a recursion is not small."""
     nodes = list(islice(_nodes(call), _MOST_NODES + 1))
     return len(nodes) <= _MOST_NODES and all(map(_only_reads, nodes))
+
+
+def is_plainly_ordered(of: Type) -> bool:
+    """Whether to compare two such values runs no code of the user's, cannot raise, and never goes round in a circle."""
+    if isinstance(of, Struct):
+        return of.cls is tuple and all(map(is_plainly_ordered, of.parts))
+    return all(python_class(member) in (int, float, bool) for member in members(of))
 
 
 def _only_reads(node: Expr) -> bool:

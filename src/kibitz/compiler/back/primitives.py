@@ -178,7 +178,7 @@ def _first_bytes(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr, ind
 @_emits
 def _may_repeat(f: "FunctionWriter", w: Writer, p: Primitive, vector: Expr) -> str:
     is_narrow = w.layout.shape(_reference(vector).record).stride <= _WIDEST_REPEATED
-    return str(int(is_narrow and effects.is_a_small_read(p.detail)))
+    return str(int(is_narrow and effects.is_a_small_read(p.detail) and effects.is_plainly_ordered(p.detail.type)))
 
 
 @_emits

@@ -1,8 +1,10 @@
 """Typing rules for ints, floats and bools, and for words."""
 
+from enum import Enum
 from typing import Any
 
 from kibitz.compiler import intrinsics
+from kibitz.compiler.errors import Unsupported
 from kibitz.compiler.infer import calls, folding
 from kibitz.compiler.infer.site import Site, rule
 from kibitz.compiler.infer.typed import FAIL, Expr, Primitive
@@ -22,6 +24,14 @@ def is_number(value: Expr) -> bool:
 
 def _machine(name: str, result: Type, *arguments: Expr) -> Expr:
     return FAIL if any(value.type is NEVER for value in arguments) else Primitive("machine", arguments, result, name)
+
+
+def _plain(*operands: Expr) -> tuple[Expr, ...]:
+    """The word of an IntEnum's member is its place and not its value, so the library must convert it first."""
+    for operand in operands:
+        if issubclass(cls := python_class(operand.type), Enum):
+            raise Unsupported(f"a member of {cls.__name__} as this number", "Pass int(member).")
+    return operands
 
 
 def _as_float(site: Site, value: Expr, *, exactly: bool) -> Expr:
@@ -69,7 +79,7 @@ def symbol_number(site: Site, value: Expr) -> Expr:
 
 @rule(intrinsics.machine, splits=5)
 def _named_instruction(site: Site, name: Expr, result: Expr, *arguments: Expr) -> Expr:
-    return _machine(folding.constant(site, name.type), _TYPES[folding.constant(site, result.type)], *arguments)
+    return _machine(folding.constant(site, name.type), _TYPES[folding.constant(site, result.type)], *_plain(*arguments))
 
 
 @rule(intrinsics.from_word)
@@ -91,7 +101,7 @@ def _word(site: Site, number: Expr) -> Expr:
 
 
 def _instruction(function: Any, name: str, result: Type) -> None:
-    rule(function, splits=2)(lambda site, left, right: _machine(name, result, left, right))
+    rule(function, splits=2)(lambda site, left, right: _machine(name, result, *_plain(left, right)))
 
 
 _instruction(dialect.add_words, "add_words", INT)

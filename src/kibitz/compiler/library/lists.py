@@ -56,9 +56,10 @@ def _private_list(options: Any) -> Any:
 
 @overload(pour)
 def _pour(source: Any, to: Any, count: int) -> None:
+    count = as_index(count)
     had, left = size(to), size(source) - count
     reserve(to, plus(had, count))
-    copy_reversed(to, had, source, left, +count)
+    copy_reversed(to, had, source, left, count)
     set_size(source, left)
     set_size(to, plus(had, count))
 
