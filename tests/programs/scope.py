@@ -34,6 +34,8 @@ class Scope:
                 return replace(self, permits=self.permits - {"once"} | {"break"})
             case "try":
                 return replace(self, permits=self.permits | {"raise"})
+            case "guarded":
+                return replace(self, permits=self.permits - {"yield"})
             case "later":
                 # A stored function that could call stored functions might call itself.
                 variables = tuple(variable for variable in self.variables if not variable.kind.holds("fn"))

@@ -18,6 +18,7 @@ After a bar come the new names that a hole sees, and flags, as in `<block|x,loop
 | `calm` | Changes no container, since a set or a dict may be under iteration |
 | `loop` | Runs many times, and may `break` |
 | `try` | May raise the program's own exception |
+| `guarded` | Lies under a `finally`, where a `yield` does not compile |
 | `later` | Runs at some other time, as a stored lambda does |
 """
 

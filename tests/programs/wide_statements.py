@@ -20,9 +20,9 @@ ANYWHERE = """
     try:
         <game>.note(dare(<int|try>))
     except Bust:
-        <block>
+        <block|guarded>
     else:
-        <block>
+        <block|guarded>
     finally:
         <game>.note(<int>)
 
