@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz import report as report
 from kibitz.released import keep_released_names as _keep_released_names
-from kibitz.rules.actions import choose, choose_some, choose_together, pick, roll, tally
+from kibitz.rules.actions import announce, choose, choose_some, choose_together, pick, roll, tally
 from kibitz.rules.dice import Dice
 from kibitz.rules.errors import KibitzError, KibitzWarning, RulesError, UsageError
 from kibitz.rules.game import Game, Result
@@ -73,6 +73,7 @@ __all__ = [
     "Result",
     "RulesError",
     "UsageError",
+    "announce",
     "choose",
     "choose_some",
     "choose_together",

@@ -14,12 +14,12 @@ from kibitz.adapters.features import Feature, Flattener, event_of
 from kibitz.engine.core.interface import Setup
 from kibitz.engine.core.observer import ChanceEvent, Question
 from kibitz.engine.cpython.worker import trial_worker
-from kibitz.engine.observation.views.seat_history import ALL_SEATS
 from kibitz.engine.observation.views.seat_views import SeatViews
 from kibitz.engine.observation.views.view import Secrets
 from kibitz.engine.replay.script import Fork, Script
 from kibitz.engine.stepper.stops import Offer, chance_offer, choice_offer
 from kibitz.rules.pile import Pile
+from kibitz.rules.seats import ALL_SEATS
 from kibitz.rules.seen import is_plain
 from kibitz.rules.source.function_text import nested_code
 from kibitz.rules.state.reachable import find_reachable

@@ -4,11 +4,11 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from kibitz.rules.dialect import up_to
+from kibitz.rules.dialect import keep_secret, secrets_matter, up_to
 from kibitz.rules.errors import RulesError
-from kibitz.rules.events import SealedOffer
+from kibitz.rules.events import SealedOffer, SubsetItem
 from kibitz.rules.numpy_values import plain
-from kibitz.rules.seats import check_seat
+from kibitz.rules.seats import EVERYONE, Viewers, check_seat, check_viewers, viewer_mask
 from kibitz.rules.table import observer, table
 
 Option = TypeVar("Option")
@@ -17,33 +17,50 @@ MOST_SIDES = 1 << 62
 MOST_ITEMS = 1000  # more items have more subsets than a float can count
 
 
-def roll(sides: int) -> int:
-    """A fair die, 1 to `sides`."""
+def roll(sides: int, *, seen_by: Viewers = EVERYONE) -> int:
+    """A fair die, 1 to `sides`. With `seen_by`, the result is a secret of those seats."""
     sides = sides if isinstance(sides, int) else plain(sides)
     if not isinstance(sides, int) or not 1 <= sides <= MOST_SIDES:
         raise RulesError(f"a die needs a whole number of sides, from 1 to 2**62, not {sides!r}")
+    if seen_by is not EVERYONE:
+        _hide_next(seen_by, 0)
     return up_to(sides, table().chance(sides) + 1)
 
 
-def pick(options: Iterable[Option], weights: Iterable[float] | None = None) -> Option:
-    """Chance picks one option, each as likely as its weight."""
+def pick(options: Iterable[Option], weights: Iterable[float] | None = None, *, seen_by: Viewers = EVERYONE) -> Option:
+    """Chance picks one option, each as likely as its weight. With `seen_by`, which one is a secret of those seats."""
     listed = _indexable(options)
     if len(listed) == 0:
         raise RulesError("pick has nothing to pick from", "Skip the pick when the list is empty.")
+    if seen_by is not EVERYONE:
+        _hide_next(seen_by, 0)
     if (watcher := observer()) is not None:
         watcher.on_pick(listed)
     if weights is None:
-        return listed[table().chance(len(listed))]
-    return listed[table().weighted(_checked_weights(weights, len(listed)))]
+        picked = listed[table().chance(len(listed))]
+    else:
+        picked = listed[table().weighted(_checked_weights(weights, len(listed)))]
+    if watcher is not None:
+        watcher.on_picked(picked)
+    return picked
 
 
-def choose(seat: int, options: Iterable[Option], *, ask: str | None = None, about: Any = None) -> Option:
-    """The seat's player picks one option. `ask` names the question, and `about` is a value that goes with it."""
+def choose(
+    seat: int, options: Iterable[Option], *, ask: str | None = None, about: Any = None, seen_by: Viewers = EVERYONE
+) -> Option:
+    """The seat's player picks one option. `ask` names the question, and `about` is a value that goes with it.
+
+    With `seen_by`, which option it takes is a secret of the seat itself and of those seats.
+    """
     listed = _checked_options(seat, options, ask)
+    if seen_by is not EVERYONE:
+        _hide_next(seen_by, 1 << seat)
     return listed[table().decide(seat, listed, ask, about, None, False)]
 
 
-def choose_together(options: Mapping[int, Iterable[Option]], *, ask: str | None = None) -> dict[int, Option]:
+def choose_together(
+    options: Mapping[int, Iterable[Option]], *, ask: str | None = None, about: Any = None, seen_by: Viewers = EVERYONE
+) -> dict[int, Option]:
     """Several seats choose at the same time. Takes `{seat: options}`, and returns `{seat: option}`."""
     if not isinstance(options, dict):
         raise RulesError(f"choose_together takes a dict of each seat's options, not a {type(options).__name__}")
@@ -56,7 +73,7 @@ def choose_together(options: Mapping[int, Iterable[Option]], *, ask: str | None 
         for index, (seat, offered) in enumerate(offers):
             # A shuffled hand must lie in the order in which it will be offered.
             iter(offered)
-            watcher.on_sealed_offer(SealedOffer(seat, offered, hands[index] is not None))
+            watcher.on_sealed_offer(SealedOffer(seat, offered, hands[index] is not None, about))
         for seat, offered in offers:
             table().foresee(seat, len(offered))
         # A look ahead starts here. A copy of a hand that has been dealt afresh would give the true one away.
@@ -66,12 +83,20 @@ def choose_together(options: Mapping[int, Iterable[Option]], *, ask: str | None 
     picks = {}
     for seat, offered in offers:
         listed = _checked_options(seat, offered, ask)
-        picks[seat] = listed[table().decide(seat, listed, ask, None, None, len(offers) > 1)]
+        if seen_by is not EVERYONE:
+            _hide_next(seen_by, 1 << seat)
+        picks[seat] = listed[table().decide(seat, listed, ask, about, None, len(offers) > 1)]
     return picks
 
 
 def choose_some(
-    seat: int, items: Iterable[Option], *, at_least: int = 0, at_most: int | None = None, ask: str | None = None
+    seat: int,
+    items: Iterable[Option],
+    *,
+    at_least: int = 0,
+    at_most: int | None = None,
+    ask: str | None = None,
+    seen_by: Viewers = EVERYONE,
 ) -> list[Option]:
     """The seat's player picks a subset, by answering True or False `about` each item in turn.
 
@@ -92,9 +117,21 @@ def choose_some(
         needed, room, later = at_least - len(taken), most - len(taken), len(listed) - index - 1
         if room == 0:
             break
+        if needed <= later:
+            if seen_by is not EVERYONE:
+                _hide_next(seen_by, 1 << seat)
+            if (watcher := observer()) is not None:
+                watcher.on_subset_item(SubsetItem(listed, index, taken))
         if needed > later or table().decide(seat, (True, False), ask, item, _lean(later, needed, room), False) == 0:
             taken.append(item)
     return taken
+
+
+def announce(value: Any, to: Viewers = EVERYONE) -> None:
+    """Those seats learn this value, which may have been worked out from secrets."""
+    check_viewers(to)
+    if (watcher := observer()) is not None:
+        watcher.on_announce(value, viewer_mask(to))
 
 
 def tally(name: str, amount: float = 1, *, at: Any = None, seat: int | None = None) -> None:
@@ -107,6 +144,15 @@ def tally(name: str, amount: float = 1, *, at: Any = None, seat: int | None = No
     if seat is not None:
         check_seat(seat)
     table().count(name, float(amount), at, None if seat is None else int(seat))
+
+
+def _hide_next(seen_by: Viewers, chooser: int) -> None:
+    check_viewers(seen_by)
+    viewers = viewer_mask(seen_by) | chooser
+    if (watcher := observer()) is not None:
+        watcher.on_secret(viewers)
+    if secrets_matter():
+        keep_secret(~viewers)
 
 
 def _indexable(options: Iterable[Option]) -> Sequence[Option]:

@@ -126,6 +126,10 @@ def note_secrets(before: int, after: int) -> int:
     return after
 
 
+def keep_secret(from_seats: int) -> None:
+    """Tell the solver of an outcome that these seats have not seen, and that the rules may hold in any variable."""
+
+
 def report_secrets(hidden_from: int, unknown_to: int, is_in_no_order: bool, missed_by: int) -> None:
     """Tell the solver of one pile or cup. The numbers have a bit for each seat."""
 

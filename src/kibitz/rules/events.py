@@ -32,6 +32,15 @@ class SealedOffer(NamedTuple):
     seat: int
     options: Collection[Any]
     is_from_hand: bool  # whether the options were copied from the seat's own hidden pile
+    about: Any
+
+
+class SubsetItem(NamedTuple):
+    """How far a `choose_some` has got."""
+
+    items: list[Any]
+    place: int  # of the item that is about to be asked about
+    taken: list[Any]
 
 
 class Reading(Enum):
@@ -63,6 +72,12 @@ class Observer(Generic[P, D]):
     def on_show(self, pile: P, viewers: int) -> None:
         """Those seats see the cards, whose order is settled."""
 
+    def on_show_card(self, pile: P, place: int, viewers: int) -> None:
+        """Those seats see this one card."""
+
+    def on_announce(self, value: Any, viewers: int) -> None:
+        """Those seats learn it."""
+
     def on_lift(self, event: Lift[P]) -> None:
         """`on_lay` follows."""
 
@@ -84,11 +99,20 @@ class Observer(Generic[P, D]):
     def on_pick(self, options: Sequence[Any]) -> None:
         """The next chance is among these."""
 
+    def on_picked(self, option: Any) -> None:
+        """That chance has fallen."""
+
     def on_draw(self, pile: P) -> None:
         """The next chance is among this pile's shuffled cards."""
 
     def on_unseen_roll(self) -> None:
-        """The next chance is a roll that no seat sees."""
+        """The next chance is a roll that only settles an order or a tie, and that no seat sees."""
+
+    def on_secret(self, viewers: int) -> None:
+        """Only those seats see how the next roll, pick or choice turns out."""
+
+    def on_subset_item(self, event: SubsetItem) -> None:
+        """The next choice is part of a `choose_some`."""
 
     def on_sealed_offer(self, event: SealedOffer) -> None:
         """The table's `foresee` follows, once each seat's offer has been told."""

@@ -1,6 +1,7 @@
 """Piles of cards. Both engines run this source."""
 
 from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
 from typing import Any, Generic, TypeVar, overload
 
 from kibitz.rules.dialect import (
@@ -29,6 +30,10 @@ Card = TypeVar("Card")
 _PLACES, _SEARCH, _ALL = Reading.PLACES, Reading.SEARCH, Reading.ALL
 
 _MANY = 64  # up to so many cards, the plainest way is the quickest
+
+
+class _Whole(Enum):
+    PILE = "the whole pile"  # None may be a card
 
 
 class Pile(Generic[Card]):
@@ -164,9 +169,14 @@ class Pile(Generic[Card]):
         if self._loose:
             self._base = self._loose = 0
 
-    def show(self, to: Viewers = EVERYONE) -> None:
-        """Those seats see what is here now."""
+    def show(self, to: Viewers = EVERYONE, *, card: Card | _Whole = _Whole.PILE) -> None:
+        """Those seats see what is here now, or only the highest card that equals `card`."""
         check_viewers(to)
+        if not isinstance(card, _Whole):
+            place = self._highest(card)
+            if (watcher := observer()) is not None:
+                watcher.on_show_card(self, place, viewer_mask(to))
+            return
         self._settle()
         if (watcher := observer()) is not None:
             watcher.on_show(self, viewer_mask(to))
@@ -315,6 +325,16 @@ class Pile(Generic[Card]):
         if index < 0:
             raise RulesError(f"{card!r} is not in this pile")
         return index
+
+    def _highest(self, card: Card) -> int:
+        self._catch_up()
+        self._find(card)
+        place = len(self._cards) - 1
+        while True:
+            self._settle_some(place)
+            if self._cards[place] == card:
+                return place
+            place -= 1
 
     @shared
     def _is_loose(self, place: int) -> bool:

@@ -20,6 +20,7 @@ class Audience(Enum):
 
 EVERYONE = Audience.EVERYONE
 NOBODY = Audience.NOBODY
+ALL_SEATS = -1  # as a mask, which has a bit for each seat
 
 Viewers: TypeAlias = Audience | int | Iterable[int]
 
@@ -27,7 +28,7 @@ Viewers: TypeAlias = Audience | int | Iterable[int]
 def viewer_mask(viewers: Viewers) -> int:
     """One bit for each seat that sees. All bits are set for `EVERYONE`."""
     if isinstance(viewers, Audience):
-        return -1 if viewers is EVERYONE else 0
+        return ALL_SEATS if viewers is EVERYONE else 0
     if isinstance(viewers, int):
         return _seat_bit(viewers)
     if not isinstance(viewers, Iterable):

@@ -10,6 +10,7 @@ from kibitz.rules.dice import Dice
 from kibitz.rules.events import Observer
 from kibitz.rules.game import Ending
 from kibitz.rules.pile import Pile
+from kibitz.rules.seats import ALL_SEATS
 
 ROLL, PICK, DRAW = "roll", "pick", "draw"
 
@@ -23,7 +24,7 @@ class ChanceEvent(NamedTuple):
     cards: list[Any] | None = None  # the very list that a draw is made from
     pile: Pile[Any] | None = None  # that holds it
     cup: Dice | None = None  # whose throw the roll belongs to
-    is_unseen: bool = False
+    seen_by: int = ALL_SEATS  # of a roll or a pick that is no part of a throw
 
 
 class Question(NamedTuple):
@@ -33,6 +34,7 @@ class Question(NamedTuple):
     options: Sequence[Any]
     lean: list[float] | None = None  # weights for a random player; only `choose_some` has them
     sealed: bool = False
+    seen_by: int = ALL_SEATS  # known only while the table tracks who knows what
 
 
 class TableObserver(Observer[Pile[Any], Dice]):

@@ -7,6 +7,7 @@ from kibitz.engine.core.observer import DRAW, PICK, ROLL, ChanceEvent
 from kibitz.rules.dice import Dice
 from kibitz.rules.events import Lay, Lift, Observer, SealedOffer
 from kibitz.rules.pile import Pile
+from kibitz.rules.seats import ALL_SEATS
 
 
 class Broadcast(Observer[Pile[Any], Dice]):
@@ -19,7 +20,7 @@ class Broadcast(Observer[Pile[Any], Dice]):
         self._options: Sequence[Any] | None = None
         self._pile: Pile[Any] | None = None
         self._cup: Dice | None = None
-        self._is_unseen = False
+        self._seen_by = ALL_SEATS
 
     @property
     def is_paused(self) -> bool:
@@ -31,12 +32,17 @@ class Broadcast(Observer[Pile[Any], Dice]):
 
     def described(self, event: ChanceEvent) -> ChanceEvent:
         """With all that the rules have said of it."""
-        options, is_unseen, self._options, self._is_unseen = self._options, self._is_unseen, None, False
+        options, self._options, seen_by = self._options, None, self.next_seen_by()
         if event.kind == DRAW:
             return ChanceEvent(DRAW, event.outcomes, cards=event.cards, pile=self._pile)
         if options is not None:
-            return ChanceEvent(PICK, options, event.weights)
-        return ChanceEvent(ROLL, event.outcomes, cup=self._cup, is_unseen=is_unseen)
+            return ChanceEvent(PICK, options, event.weights, seen_by=seen_by)
+        return ChanceEvent(ROLL, event.outcomes, cup=self._cup, seen_by=seen_by)
+
+    def next_seen_by(self) -> int:
+        """Who sees the outcome that is about to be asked for."""
+        seen_by, self._seen_by = self._seen_by, ALL_SEATS
+        return seen_by
 
     def on_pick(self, options: Sequence[Any]) -> None:
         self._options = options
@@ -45,7 +51,18 @@ class Broadcast(Observer[Pile[Any], Dice]):
         self._pile = pile
 
     def on_unseen_roll(self) -> None:
-        self._is_unseen = True
+        self._seen_by = 0
+
+    def on_secret(self, viewers: int) -> None:
+        self._seen_by = viewers
+
+    def on_show_card(self, pile: Pile[Any], place: int, viewers: int) -> None:
+        for each in self._all:
+            each.on_show_card(pile, place, viewers)
+
+    def on_announce(self, value: Any, viewers: int) -> None:
+        for each in self._all:
+            each.on_announce(value, viewers)
 
     def on_throw(self, cup: Dice) -> None:
         self._cup = cup

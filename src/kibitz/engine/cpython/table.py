@@ -15,6 +15,7 @@ from kibitz.rules.errors import RulesError
 from kibitz.rules.events import Observer
 from kibitz.rules.game import Game
 from kibitz.rules.pile import Pile
+from kibitz.rules.seats import ALL_SEATS
 from kibitz.rules.source.syntax_rewrite import Halt
 from kibitz.rules.state.snapshot import Snapshot
 from kibitz.rules.state.strategy_changes import erase_traces, find_change
@@ -150,7 +151,8 @@ class PythonTable:
         if self.thinking is not None:
             raise RulesError("a strategy cannot call choose", "Return one of the options. For chance, use pick.")
         if self.observers:
-            return self._observed_choice(Question(int(seat), ask, about, options, lean, sealed), seat)
+            seen_by = ALL_SEATS if self._broadcast is None else self._broadcast.next_seen_by()
+            return self._observed_choice(Question(int(seat), ask, about, options, lean, sealed, seen_by), seat)
         self._count_decision(options, ask)
         index = AT_RANDOM if self.agents[seat].answer is None else self.consult(seat, options, ask, about)
         return self.at_random(len(options), lean) if index == AT_RANDOM else index

@@ -57,6 +57,10 @@ class SecretTracker:
     def __init__(self, players: int) -> None:
         self._seats = (1 << players) - 1
         self._kept = 0  # what `secrets_found` comes to, unless a pile or cup has been dropped with its secret
+        self._missed = 0  # the seats that have not seen some roll, pick or choice
+
+    def keep(self, from_seats: int) -> None:
+        self._missed |= from_seats & self._seats
 
     def note(self, before: int, after: int) -> int:
         self._kept = dialect.add_words(self._kept, (after & self._seats) - (before & self._seats))
@@ -73,8 +77,7 @@ class SecretTracker:
         """Of the position just saved. A seat can work out which cards a pile holds, if it is the only one hidden."""
         if SECRETS.secrets_found != self._kept:
             return self._seats
-        seats = SECRETS.secret_order | (SECRETS.secret_cards & SECRETS.hides_two)
-        return seats
+        return self._missed | SECRETS.secret_order | (SECRETS.secret_cards & SECRETS.hides_two)
 
 
 def forget_secrets() -> None:
@@ -155,6 +158,7 @@ def stepping_source(setup: Setup, native: SteppingTable, *entries: Any, for_solv
         secrets = native.secrets
         overloads |= {
             dialect.secrets_matter: _secrets_matter,
+            dialect.keep_secret: lambda from_seats: secrets.keep(from_seats),
             dialect.note_secrets: lambda before, after: secrets.note(before, after),
             dialect.report_secrets: lambda *facts: secrets.report(*facts),
         }

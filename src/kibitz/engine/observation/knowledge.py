@@ -44,6 +44,17 @@ class Knowledge(Observer[Pile[Any], Dice]):
             self._reveal(token, viewers)
 
     @rare
+    def on_show_card(self, pile: Pile[Any], place: int, viewers: int) -> None:
+        if self.is_paused:
+            return
+        self._meet(pile, len(pile._cards))
+        for seat in range(self.players):
+            # Where a card lies in a stock is plain to see, but not in a hand.
+            if viewers >> seat & 1 and (pile._viewers or not pile.ordered):
+                self._take_the_known_twin(pile, place, seat)
+        self._reveal(pile._tokens[place], viewers)
+
+    @rare
     def on_lift(self, event: Lift[Pile[Any]]) -> None:
         if self.is_paused:
             return

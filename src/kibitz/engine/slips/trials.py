@@ -14,6 +14,7 @@ from kibitz.engine.slips.idle_code import UncalledMethodFinder, plain_slips
 from kibitz.engine.slips.idle_parameters import idle_parameters
 from kibitz.engine.slips.library_values import LibraryValueFinder
 from kibitz.engine.slips.loops import ShrinkingListFinder, SpentIteratorFinder
+from kibitz.engine.slips.open_guesses import open_guesses
 from kibitz.engine.slips.open_stock import OpenStockFinder
 from kibitz.engine.slips.pile_screening import may_move_a_twin, may_shuffle_an_open_pile
 from kibitz.engine.slips.probes import ProbingFinder, probing
@@ -46,6 +47,7 @@ def find_slips(setup: Setup, settings: Settings = None, *, is_thorough: bool = F
         text = RulesText(found)
         trial = Setup(setup.game, (Agent("random", None), *strategies), setup.max_steps)
         plain = [*plain_slips(text), *idle_parameters(text, setup.game, read_settings(settings))]
+        plain += open_guesses(text) if looks_ahead or is_thorough else ()
         finders = _suspicious_finders(text, setup)
         if is_thorough:
             return plain + _try_out(trial, text, finders, _MORE_IF_THOROUGH, looks_ahead=True)

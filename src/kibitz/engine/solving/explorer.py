@@ -225,6 +225,7 @@ class Explorer:
             cause = f"{name} play cannot be solved: seat {seat} chooses here while cards or dice are hidden from it"
             why = "The solver sees everything, so its optimum would cheat, and no real player could reach it."
             why += "\nA card or throw that was mixed away unseen stays a secret, since the rules may remember it."
+            why += " So does any outcome with seen_by=."
         hint = "Fixed strategies can be solved: try -a random, or a strategy's name. Or use simulate."
         return KibitzError(located(reached.place if reached else place_of(self._setup.game.play), cause, why, hint))
 

@@ -16,6 +16,7 @@ from kibitz.rules import actions
 from kibitz.rules.errors import RulesError
 from kibitz.rules.events import Observer
 from kibitz.rules.records import Pointer, Registers, Words, address
+from kibitz.rules.seats import EVERYONE, Viewers, check_viewers
 from kibitz.rules.table import observer
 
 
@@ -81,8 +82,9 @@ def pausing_source(setup: Setup, explicit_chance: bool) -> Source:
         if not has_ended(native.play_to_ending):
             STEPPER.packed_bytes = save_position(address(STEPPER.packed), False) - address(STEPPER.packed)
 
-    def pick(options: Iterable[Any], weights: Iterable[float] | None = None) -> Any:
+    def pick(options: Iterable[Any], weights: Iterable[float] | None = None, *, seen_by: Viewers = EVERYONE) -> Any:
         """The rules' own tells the table only how many options there are."""
+        check_viewers(seen_by)
         listed = actions._indexable(options)
         if len(listed) == 0:
             raise RulesError("pick has nothing to pick from")

@@ -17,6 +17,7 @@ from kibitz.rules.events import Lay, Lift
 from kibitz.rules.game import Ending
 from kibitz.rules.phrases import counted, listed
 from kibitz.rules.pile import Pile
+from kibitz.rules.seats import ALL_SEATS
 from kibitz.rules.source.call_stack import Call, handwritten_calls, running_place, users_lines_followed
 from kibitz.rules.source.places import Place, short_path
 
@@ -203,11 +204,26 @@ class Tracer(TableObserver):
             self._catch_up(self._line)
             self._add_shown(pile, pile._cards, viewers, running_place())
 
-    def _add_shown(self, holder: Pile[Any] | Dice, items: list[Any], viewers: int, place: Place | None) -> None:
+    def on_show_card(self, pile: Pile[Any], place: int, viewers: int) -> None:
+        if self.is_telling:
+            name, card = self.name(pile), self.say(pile._cards[place])
+            text = f"one card of {name} is shown to {self._audience(viewers)}: {card}"
+            self.tell(events.SHOW, text, name=name, values=[card])
+
+    def on_announce(self, value: Any, viewers: int) -> None:
+        if self.is_telling:
+            words = self.say(value)
+            self.tell(events.SHOW, f"announced to {self._audience(viewers)}: {words}", values=[words])
+
+    def _audience(self, viewers: int) -> str:
         seats = [str(seat) for seat in range(self._table.players) if viewers >> seat & 1]
-        audience = "everyone" if len(seats) == self._table.players else f"seat{'s' * (len(seats) > 1)} {listed(seats)}"
+        if len(seats) == self._table.players:
+            return "everyone"
+        return f"seat{'s' * (len(seats) > 1)} {listed(seats)}" if seats else "nobody"
+
+    def _add_shown(self, holder: Pile[Any] | Dice, items: list[Any], viewers: int, place: Place | None) -> None:
         name, values = self.name(holder), list(map(self.say, items))
-        text = f"{name} is shown to {audience if seats else 'nobody'}: {events.cards_in_words(values, 0)}"
+        text = f"{name} is shown to {self._audience(viewers)}: {events.cards_in_words(values, 0)}"
         self._add(events.SHOW, text, place, name=name, values=values)
 
     def on_throw(self, cup: Dice) -> None:
@@ -249,8 +265,8 @@ class Tracer(TableObserver):
     def on_choice(self, question: Question, index: int) -> None:
         asked, self._asked = self._asked, None
         if asked is not None:
-            chosen = self.say(question.options[index])
-            text = f"{asked.who}: chooses {chosen}{' in secret' * question.sealed} ({asked.offer})"
+            chosen, is_secret = self.say(question.options[index]), question.sealed or question.seen_by != ALL_SEATS
+            text = f"{asked.who}: chooses {chosen}{' in secret' * is_secret} ({asked.offer})"
             self._add(events.CHOICE, text, asked.place, chosen=chosen, **asked.details)
 
     def on_tally(self, label: str, amount: float) -> None:

@@ -202,7 +202,7 @@ class HistoryScript(Script[SeenEvent]):
             self._note_moment()
 
     def on_question(self, question: Question) -> None:
-        seat, ask, about, options, lean, sealed = question
+        seat, ask, about, options, lean, sealed, _ = question
         self._offers, self._calls = {}, users_calls()
         self._site = site = site_of(self._calls)
         if seat == self.seat:
@@ -248,7 +248,7 @@ class HistoryScript(Script[SeenEvent]):
         events, calls = len(self.history.events), users_calls()
         found = variables(self._table.game, calls, self._table.constants) if events > self.secrets_from else {}
         self.values_left -= len(found)
-        for seat, offered, is_from_hand in self._offers.values():
+        for seat, offered, is_from_hand, _ in self._offers.values():
             if seat != self.seat and not is_from_hand and not isinstance(offered, Pile):
                 found[OFFERS, seat] = list(map(_as_seen, offered))
         self.history.moments.append(ChoicePoint(events, found, [call.line for call in calls]))

@@ -9,9 +9,8 @@ from kibitz.engine.observation.views.labels import OptionLabels
 from kibitz.rules.dice import Dice
 from kibitz.rules.events import Lay, Lift
 from kibitz.rules.pile import Pile
+from kibitz.rules.seats import ALL_SEATS
 from kibitz.rules.seen import is_plain, label
-
-ALL_SEATS = -1
 
 
 class SeatHistories(TableObserver):
@@ -55,9 +54,9 @@ class SeatHistories(TableObserver):
             if pile is not None and pile.ordered and (self._leaving is None or self._moving_pile):
                 self.last_seen_by = pile._viewers
                 self.tell(f"{self.name_of(pile)} has {self._card(event.outcomes[index])} next", pile._viewers)
-        is_open_roll = event.kind == ROLL and event.cup is None and not event.is_unseen
-        if is_open_roll and self._table.thinking is None and not self.known.is_paused:
-            self.tell(f"d{len(event.outcomes)} rolls {index + 1}")
+        is_plain_roll = event.kind == ROLL and event.cup is None
+        if is_plain_roll and self._table.thinking is None and not self.known.is_paused:
+            self.tell(f"d{len(event.outcomes)} rolls {index + 1}", event.seen_by)
 
     def on_shuffle(self, pile: Pile[Any]) -> None:
         if not self.known.is_paused and pile.ordered:
@@ -67,6 +66,16 @@ class SeatHistories(TableObserver):
         if not self.known.is_paused:
             name = self.name_of(pile)
             self.tell(f"{name} shows {', '.join(map(self._card, pile._cards))}", viewers, f"{name} is shown to others")
+
+    def on_show_card(self, pile: Pile[Any], place: int, viewers: int) -> None:
+        if not self.known.is_paused:
+            name, card = self.name_of(pile), self._card(pile._cards[place])
+            self.tell(f"{name} shows one card: {card}", viewers, f"one card of {name} is shown to others")
+
+    def on_announce(self, value: Any, viewers: int) -> None:
+        for seat, log in enumerate(self.logs):
+            if viewers >> seat & 1:
+                log.append(f"announced: {self._names.of([value], seat, self.known)[0]}")
 
     def on_lift(self, event: Lift[Pile[Any]]) -> None:
         if not self.known.is_paused:

@@ -9,8 +9,9 @@ from kibitz.engine.cpython.worker import PythonWorker
 from kibitz.engine.observation.live_variables import live_variables, site_of
 from kibitz.engine.observation.views.face_down import blind_options
 from kibitz.engine.observation.views.labels import OptionLabels
-from kibitz.engine.observation.views.seat_history import ALL_SEATS, SeatHistories
+from kibitz.engine.observation.views.seat_history import SeatHistories
 from kibitz.engine.observation.views.view import Secrets, View, view_of
+from kibitz.rules.seats import ALL_SEATS
 from kibitz.rules.seen import label
 from kibitz.rules.source.call_stack import Call, users_calls
 
@@ -26,7 +27,7 @@ class SeatViews(TableObserver):
         self.names, self.secrets = OptionLabels(self.game), secrets or Secrets()
         self.histories = worker.observe(SeatHistories(self.table, self.names))
         # Told of each value that a seat or chance picks, and of the line.
-        self.on_picked: Callable[[int | None, Any, str], None] = lambda seat, value, site: None
+        self.on_value_picked: Callable[[int | None, Any, str], None] = lambda seat, value, site: None
         worker.observe(self)
 
     def on_start(self) -> None:
@@ -57,9 +58,12 @@ class SeatViews(TableObserver):
     def on_chance(self, event: ChanceEvent, index: int) -> None:
         if event.kind == PICK and self.table.thinking is None:
             value, site = event.outcomes[index], site_of(users_calls())
-            self.on_picked(None, value, site)
+            self.on_value_picked(None, value, site)
             for seat, log in enumerate(self.histories.logs):
-                log.append(f"chance picks {self.concealed(value, seat, site)}")
+                if event.seen_by == ALL_SEATS:
+                    log.append(f"chance picks {self.concealed(value, seat, site)}")
+                elif event.seen_by >> seat & 1:
+                    log.append(f"chance picks {self.name(value, seat)}")
 
     def on_foresee(self, seat: int, options: int) -> None:
         self._seals += 1
@@ -128,15 +132,18 @@ class SeatViews(TableObserver):
                 yield from self.hidden_parts(part, depth + 1)
 
     def _as_others_see(self, question: Question, index: int) -> list[str | None]:
-        mover, ask, about, options, lean, _ = question
+        mover, ask, about, options, lean, _, seen_by = question
         site, is_subset = self.site, lean is not None
         value = about if is_subset else options[index]
         if not is_subset or index == 0:
-            self.on_picked(mover, value, site)
+            self.on_value_picked(mover, value, site)
         head, is_open = f"seat {mover} chooses{_asked(self._overheard(ask))}", ask in self.secrets.announced
         unseen = 0 if is_open or site in self.secrets.naming_cards else self.unseen_by(value)
         if ask in self.secrets.hidden_questions or (not is_open and self._stands_for_a_card(value, site)):
             unseen = ALL_SEATS
+        if seen_by != ALL_SEATS:
+            unseen = ~seen_by
+        is_secret = ask in self.secrets.hidden_questions or seen_by != ALL_SEATS
         texts: list[str | None] = []
         for seat in range(self.table.players):
             if seat == mover or (is_subset and unseen >> seat & 1):
@@ -145,7 +152,7 @@ class SeatViews(TableObserver):
             elif is_subset:
                 texts.append(f"{head} about {self.name(about, seat)}: {options[index]}")
             elif unseen >> seat & 1:
-                answer = "?" if ask in self.secrets.hidden_questions else self.concealed(value, seat, site)
+                answer = "?" if is_secret else self.concealed(value, seat, site)
                 texts.append(f"{head}: {answer}")
             else:
                 texts.append(f"{head}: {self.name(value, seat)}")

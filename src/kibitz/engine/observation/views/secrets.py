@@ -17,12 +17,12 @@ from kibitz.engine.core.disk_cache import cached
 from kibitz.engine.cpython.table import OutOfSteps
 from kibitz.engine.cpython.worker import PLAYING, trial_worker
 from kibitz.engine.observation.leaks.secret_options import find_picks
-from kibitz.engine.observation.views.seat_history import ALL_SEATS
 from kibitz.engine.observation.views.trial_games import CHOICE, TrialGame, TrialMoment, TrialScript
 from kibitz.engine.observation.views.view import ANY, OWN, Mask, Secrets, mask_step
 from kibitz.rules.errors import KibitzWarning
 from kibitz.rules.game import Game
 from kibitz.rules.phrases import listed
+from kibitz.rules.seats import ALL_SEATS
 from kibitz.rules.seen import HIDDEN, Path, SeenPile, home_of, is_plain, label, parts_of
 
 _STEPS_PER_GAME = 600

@@ -9,12 +9,12 @@ from typing import Any, NoReturn
 
 from kibitz.engine.core.observer import DRAW, ChanceEvent, Question
 from kibitz.engine.cpython.worker import PythonWorker
-from kibitz.engine.observation.views.seat_history import ALL_SEATS
 from kibitz.engine.observation.views.seat_views import SeatViews
 from kibitz.engine.observation.views.view import SeatCopier, View
 from kibitz.engine.replay.script import Fork, Script
 from kibitz.rules.events import Lift
 from kibitz.rules.pile import Pile
+from kibitz.rules.seats import ALL_SEATS
 
 CHOICE = "choice"
 
@@ -74,7 +74,7 @@ class TrialScript(Script[TrialEvent]):
         # It comes first, so that it has noted an event before the seats are told of it.
         worker.observe(self)
         self.views = SeatViews(worker)
-        self.views.on_picked, self._histories, self._names = self._note_pick, self.views.histories, self.views.names
+        self.views.on_value_picked, self._histories, self._names = self._note_pick, self.views.histories, self.views.names
 
     def on_start(self) -> None:
         super().on_start()
