@@ -78,7 +78,7 @@ def player(game, seat, options):
 @pytest.fixture
 def few_trials(monkeypatch):
     monkeypatch.setattr("kibitz.analysis.check.check._LINES_FOLLOWED", 3000)
-    monkeypatch.setattr("kibitz.engine.observation.leaks.leak_check._MOST_GAMES", 1)
+    monkeypatch.setattr("kibitz.engine.observation.leaks.twin_trials._MOST_GAMES", 1)
 
 
 def marked(*paths):

@@ -14,8 +14,8 @@ from kibitz.adapters.features import Feature, Flattener, event_of
 from kibitz.engine.core.interface import Setup
 from kibitz.engine.core.observer import ChanceEvent, Question
 from kibitz.engine.cpython.worker import trial_worker
+from kibitz.engine.observation.secrets import Secrets
 from kibitz.engine.observation.views.seat_views import SeatViews
-from kibitz.engine.observation.views.view import Secrets
 from kibitz.engine.replay.script import Fork, Script
 from kibitz.engine.stepper.stops import Offer, chance_offer, choice_offer
 from kibitz.rules.pile import Pile
@@ -147,7 +147,7 @@ class _TrialPlayer:
         # RECYCLE games roll and draw inside kibitz's own functions.
         is_recycle = any(cls.__module__.startswith("kibitz.cards") for cls in type(setup.game).__mro__)
         self._found.may_have_chance = is_recycle or not _CHANCE_WORDS.isdisjoint(words)
-        has_secrets = secrets.variables is not None or bool(secrets.hidden_questions)
+        has_secrets = secrets.variables is not None or bool(secrets.choices.hidden)
         self._found.may_have_secrets = has_secrets or "choose_together" in words
 
     def survey(self, games: int | None) -> TrialFindings:

@@ -14,7 +14,7 @@ from kibitz.analysis.runs.study import Interrupted, Study, open_study
 from kibitz.analysis.runs.trace_command import command_words
 from kibitz.cli.menu import Menu, NotAnOption
 from kibitz.engine.core.interface import Batch, GameFault
-from kibitz.engine.observation.leaks.leak_check import find_leaks
+from kibitz.engine.search.secrecy import open_stores
 from kibitz.engine.trace.human_seat import PERSON, HumanSeat, HumanTurn
 from kibitz.players.catalogue import RANDOM, AgentSource
 from kibitz.report.formats.numbers import seats_in_words
@@ -93,9 +93,9 @@ class _Terminal:
         self._tabletop = Tabletop(study.game)
         self._human_seat = HumanSeat(study.setup, Batch(lineup, study.plan.seed, 0, 1), seat, study.plan.engine)
         self._picks: list[tuple[int, str]] = []
-        if searchers := [other for other, agent in enumerate(agents) if agent.search and other != seat]:
-            for leak in find_leaks(study.game, searchers):
-                warnings.warn(str(leak), KibitzWarning, stacklevel=1)
+        if any(agent.search for other, agent in enumerate(agents) if other != seat):
+            for message in open_stores(study.setup):
+                warnings.warn(message, KibitzWarning, stacklevel=1)
 
     def play(self) -> Played:
         self._welcome()
@@ -205,9 +205,7 @@ class _Terminal:
     def _hint(self, menu: Menu) -> str:
         if (index := self._human_seat.hint()) is not None:
             return f"Hint: {menu.name(index)}. That did best in a search that knows only what you know."
-        secrets = [f"{leak.name} at {leak.place}" for leak in self._human_seat.leaks]
-        secrets = secrets or [f"self.{name}" for name in self._human_seat.secrets.secret_fields]
-        if secrets:
+        if secrets := [f"{leak.name} at {leak.place}" for leak in self._human_seat.leaks]:
             return f"No hint: the rules copy a secret into {listed(secrets)}, where a search would see it."
         return "No hint: the search saw no end to this game."
 

@@ -40,6 +40,7 @@ class Block:
         self._executable, self._program, self._services = executable, executable.program, services
         self._callback = _Callback(self._answer)
         self._escaped: BaseException | None = None
+        self.questions = 0  # that the host has been asked
         self._strings = list(self._program.strings)
         self._string_numbers = {text: number for number, text in enumerate(self._strings)}
         self._lasting_strings = len(self._strings)
@@ -85,6 +86,9 @@ class Block:
             raise escaped
         return own.reason if has_failed else None
 
+    def string(self, number: int) -> str:
+        return self._strings[number]
+
     def reader(self, message: bytes | memoryview) -> Reader:
         return Reader(self._program.forms, self._strings, message)
 
@@ -103,6 +107,7 @@ class Block:
 
     def _answer(self, answer: Any) -> int:
         """Whatever goes wrong here is a fault: CPython will meet it again, in its place, when it replays the game."""
+        self.questions += 1
         try:
             reader = self.reader(self.message)
             function, cls, arguments = reader.message()

@@ -62,9 +62,8 @@ class Fingerprint:
         self._definitions: list[type | FunctionType] = []
         self._attribute_names: dict[str, None] = {"__getattr__": None}
         self._reads_any_name = False
-        self._note(
-            [source.entries, source.game, source.memories, source.merges_equal_objects, list(source.overloads.items())]
-        )
+        flags = source.merges_equal_objects, source.is_outlined, source.makes_all_strings
+        self._note([source.entries, source.game, source.memories, *flags, list(source.overloads.items())])
         self._drain()
         taken: set[tuple[int, str]] = set()
         while fresh := [(owner, name) for owner, name in self._asked_for() if (id(owner), name) not in taken]:

@@ -84,3 +84,11 @@ keep_block = Intrinsic("keep_block")  # (address): copy all that play may change
 put_block_back = Intrinsic("put_block_back")  # (address)
 save_position = Intrinsic("save_position")  # (address, canonical) -> the address after the last byte written
 load_position = Intrinsic("load_position")  # (address)
+
+# Outlines. They are written at the machine's `tokens`.
+users_line = Intrinsic("users_line")  # () -> the number of the user's line that has led here
+key_of = Intrinsic("key_of")  # (value) -> the key that its token has
+may_change = Intrinsic("may_change")  # (value) -> whether it is, or holds, an object that play may change
+outline_value = Intrinsic("outline_value")  # (value, index) -> the index after its tokens
+outline_part = Intrinsic("outline_part")  # the same, as a part of the position that is being outlined
+outline_position = Intrinsic("outline_position")  # (game, a function of a pile or cup and an index) -> its length

@@ -55,6 +55,8 @@ class MachineRegisters(Registers):
     raised: int
     visits: int  # numbers the objects as they are packed; it never goes back
     visits_before: int
+    first_outlined: int  # the visit of the latest outline's first token
+    tokens: int  # the address of the first
     tidies: bool
     oldest_keeper: int  # the lowest address of an object that may hold what the call at hand has made
     pack_limit: int

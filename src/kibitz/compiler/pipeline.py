@@ -36,7 +36,8 @@ def compile_program(source: Source) -> Program:
 
 def _compile(source: Source) -> Program:
     heap = Heap(source.game, source.memories, source.merges_equal_objects)
-    entries = Inference(heap, source.overloads).run(source.entries)
+    heap.makes_all_strings = source.makes_all_strings
+    entries = Inference(heap, source.overloads, is_outlined=source.is_outlined).run(source.entries)
     if heap.could_tell_merged_objects():
         return _compile(dataclasses.replace(source, merges_equal_objects=False))
     writer = ProgramWriter(heap, entries)
@@ -50,6 +51,7 @@ def _compile(source: Source) -> Program:
         constant_slots=writer.constant_slots,
         forms=writer.packer.forms(),
         first_registers=heap.register_file.firsts,
+        legend=writer.outliner.legend(),
         patches=tuple(writer.module.image.patches),
     )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
+from kibitz.compiler.outline import Legend
 from kibitz.compiler.packed_forms import Forms
 from kibitz.compiler.slots import Patch, Varying
 from kibitz.rules.records import Registers
@@ -18,6 +19,8 @@ class Source:
     overloads: Mapping[Any, FunctionType]  # what to compile in place of some functions
     merges_equal_objects: bool = False  # frozen ones, where the rules cannot tell; it keeps positions few
     varying: Varying | None = None
+    is_outlined: bool = False  # whether frames keep all the variables that a view shows
+    makes_all_strings: bool = False  # even those that the rules never look at
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,4 +33,5 @@ class Program:
     constant_slots: dict[Any, int]
     forms: Forms
     first_registers: dict[type[Registers], int]
+    legend: Legend
     patches: tuple[Patch, ...] = ()

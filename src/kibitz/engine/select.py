@@ -38,6 +38,7 @@ def check_engine_name(name: object) -> None:
 def start_engine(setup: Setup, name: str | None = None) -> Engine:
     """With no name, the native engine if the rules compile, and otherwise the Python engine after a warning."""
     check_engine_name(name)
+    setup = for_search_players(setup)
     if any(agent.external for agent in setup.agents) and (engine := _for_external_agents(setup, name)) is not None:
         return engine
     if solved := [agent.name for agent in setup.agents if agent.aim]:
@@ -46,6 +47,15 @@ def start_engine(setup: Setup, name: str | None = None) -> Engine:
         with natively(f"the agent {solved[0]}"):
             return native_engine(setup)
     return natively_if_possible(partial(native_engine, setup), name) or python_engine(setup)
+
+
+def for_search_players(setup: Setup) -> Setup:
+    """With all that must be known before play to keep them from cheating."""
+    if not any(agent.search for agent in setup.agents):
+        return setup
+    from kibitz.engine.search.secrecy import with_secrecy
+
+    return with_secrecy(setup)
 
 
 def python_engine(setup: Setup, adviser: "NativeAdviser | None" = None) -> PythonEngine:
@@ -143,7 +153,12 @@ def _for_external_agents(setup: Setup, name: str | None) -> Engine | None:
     from kibitz.engine.external_agents.adviser import AdviceInstrument, NativeAdviser
 
     followed = Setup(
-        setup.game, setup.agents, setup.max_steps, opening=setup.opening, instruments=(AdviceInstrument(),)
+        setup.game,
+        setup.agents,
+        setup.max_steps,
+        opening=setup.opening,
+        instruments=(AdviceInstrument(),),
+        secrecy=setup.secrecy,
     )
     # The solver cannot foresee an external agent, and so expects the best of it.
     engine = _compiled(without_external_agents(followed, Agent(OPTIMAL, None, aim=BEST) if is_solved else None))

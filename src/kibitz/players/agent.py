@@ -20,6 +20,7 @@ class Search:
     kind: int  # as in `players.search.arena`
     budget: int  # rollouts for each option, or iterations
     exploration: float = 0.0
+    infers: bool = False  # whether it deals only what agrees with all that its seat has seen
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,8 @@ from kibitz.rules.table import observer, report_read
 class Dice:
     """The faces of the last throw. Reads like a list, which is empty until the first `roll`."""
 
+    _number = 0  # by which a `Tracker` knows it
+
     def __init__(self, sides: int = 6, seen_by: Viewers = EVERYONE) -> None:
         self._faces: list[int] = []
         self._viewers = viewer_mask(seen_by)

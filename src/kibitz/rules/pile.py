@@ -46,6 +46,7 @@ class Pile(Generic[Card]):
     """
 
     _kibitz_conserved = "_cards"
+    _number = 0  # by which a `Tracker` knows it
 
     def __init__(self, cards: Iterable[Card] = (), seen_by: Viewers = EVERYONE, *, ordered: bool = True) -> None:
         self._cards: list[Card] = []

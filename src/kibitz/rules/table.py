@@ -48,6 +48,7 @@ class _Current(threading.local):
     table: Table | None = None
     on_read: Callable[[Read], None] | None = None
     search_arena: Any = None
+    account: Any = None  # the host's side of the account of what seats know
     # What --impact uses.
     offer_log: Any = None
     option_rows: Any = None

@@ -7,7 +7,7 @@ from textwrap import dedent, indent
 import pytest
 
 import kibitz
-from kibitz.engine.observation.leaks.leak_check import find_leaks
+from kibitz.engine.observation.leaks.twin_trials import find_leaks
 from kibitz.rules.loading.game_lookup import bundled_names
 from kibitz.rules.loading.open_rules import open_rules
 
@@ -96,9 +96,9 @@ def written(folder: Path, body: str) -> Path:
     return path
 
 
-def leaking_lines(game: Path | str) -> list[int]:
+def leaking_lines(game: Path | str, natively: bool = False) -> list[int]:
     with open_rules(game) as rules:
-        return [leak.place.original().line for leak in find_leaks(rules.build(None), [0])]
+        return [leak.place.original().line for leak in find_leaks(rules.build(None), natively=natively)]
 
 
 @pytest.mark.parametrize("case", LEAKS)

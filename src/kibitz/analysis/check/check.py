@@ -26,7 +26,7 @@ from kibitz.engine.core.batches import Progress, usable_cores
 from kibitz.engine.core.interface import DEFAULT_MAX_STEPS, Batch, Engine, GameFault, Setup, Worker
 from kibitz.engine.core.streams import STREAM_VERSION
 from kibitz.engine.endless_games import never_ends
-from kibitz.engine.observation.leaks.leak_check import find_leaks
+from kibitz.engine.observation.leaks.twin_trials import find_leaks
 from kibitz.engine.repeatability import Unrepeatable, refuse_unrepeatable
 from kibitz.engine.select import native_engine, python_engine, start_engine
 from kibitz.engine.slips.trials import find_slips
@@ -191,7 +191,7 @@ class _Checker:
             hunt_all(engine, hunts, self._plan.max_steps, self._plan.jobs or usable_cores(), self._progress)
             endless = self._endless_games(engine, hunts)
         self._found[:0] = findings.merged([*self._crashes(hunts, bool(marks)), *self._unfinished(hunts, endless)])
-        self._found += map(findings.leak, find_leaks(self._game, range(self._players)))
+        self._found += map(findings.leak, find_leaks(self._game))
         self._found += map(findings.doubt, filter(None, self._doubts(hunts)))
         if engine.name == "python":
             self._found += map(findings.module_change, find_module_changes(self._setup))

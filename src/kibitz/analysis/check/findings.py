@@ -9,7 +9,8 @@ from kibitz.engine.checks.fault_search import Crash, Hunt
 from kibitz.engine.checks.module_changes import ModuleChange
 from kibitz.engine.checks.peeks import Peek
 from kibitz.engine.checks.unrun_statements import Stretch
-from kibitz.engine.observation.leaks.leak_check import Leak
+from kibitz.engine.observation.leaks.findings import OFFERS
+from kibitz.engine.observation.leaks.origins import Leak
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.phrases import counted, players_in_words
 from kibitz.rules.source.places import Place, located
@@ -77,8 +78,12 @@ def leak(found: Leak) -> Finding:
         cause = f"a hidden card shows in {found.name.removeprefix('self.').upper()}, which every player can read"
         hint = "That is as it should be if it is announced, as trumps are. If not, it is a leak."
         return _finding(OPEN_SECRET, located(found.place, cause, hint))
-    if not found.is_sealed_pick:
-        return _finding(LEAK, str(found))
+    cost = "A search player cannot deal that afresh, so it replays the game to find other deals, which is slow."
+    if found.example.root.role == OFFERS:
+        return _finding(OPEN_SECRET, found.message("", cost))
+    if not found.example.is_of_sealed_picks:
+        advice = "Leave the secret in its Pile or Dice, and read it after the choice. If it is seen, call show()."
+        return _finding(LEAK, found.message("", cost, advice))
     message = located(
         found.place,
         f"{found.name} holds the cards that were picked together, when seat {found.seat} chooses at {found.choice}",

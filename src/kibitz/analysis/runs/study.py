@@ -19,7 +19,7 @@ from kibitz.engine.core.totals import Series, Totals
 from kibitz.engine.cpython.engine import PythonEngine
 from kibitz.engine.repeatability import refuse_unrepeatable, refuse_unrepeatable_in_python
 from kibitz.engine.runner import Runner
-from kibitz.engine.select import start_engine
+from kibitz.engine.select import for_search_players, start_engine
 from kibitz.engine.slips.trials import find_slips
 from kibitz.engine.unasked_questions import questions_never_asked
 from kibitz.players.catalogue import AgentSource
@@ -42,6 +42,7 @@ Result = TypeVar("Result")
 _FIRST_ROUND = 200  # games, before a precision is first tested
 _NOTABLE_REPLAYS = 0.01
 _NOTABLE_DISCARDS = 0.01
+_NOTABLE_DOUBTS = 0.01  # searches in a game
 _WATCHED_BYTES = 64 << 20  # about as much as a round of watched games may hold
 _WATCHED_GAMES = 4, 4096  # the least and the most in such a round
 
@@ -74,7 +75,7 @@ class Study:
         self._progress, self._remote = progress, remote
         self._watching: list[tuple[Run, int]] = []  # each run, and the games planned for it
         self._seconds_playing = 0.0
-        self._has_warned_of_discards = False
+        self._has_warned_of_discards = self._has_warned_of_doubts = False
         self._has_sought_leaks = False
         self._told: set[str] = set()
 
@@ -109,6 +110,7 @@ class Study:
         refuse_unrepeatable(self.setup)
         for slip in find_slips(self.setup, self.settings):
             warn_of(slip)
+        self.setup = for_search_players(self.setup)
         return [distinct.index(agent) for agent in agents]
 
     def check_seats(self, agents: int, hint: str = "") -> None:
@@ -266,16 +268,17 @@ class Study:
         """Of what makes search players' figures doubtful. Each warning comes once in a study."""
         seats = {seat for run in runs for seat, index in enumerate(run.lineup) if self.setup.agents[index].search}
         if seats and not self._has_sought_leaks and not self.interrupted:
-            from kibitz.engine.observation.leaks.leak_check import find_leaks
-
             self._has_sought_leaks = True
-            for leak in find_leaks(self.game, sorted(seats)):
-                warn_of(str(leak))
+            self._warn_of_secrets(0)
             if self._only_shares_a_score(runs):
                 warn_of(
                     "every seat got the same score in every game, and search players play for their rank.\n"
                     "If the seats are meant to raise one score together, put them all in one team: self.teams."
                 )
+        doubtful = sum(run.totals.doubtful_searches for run in runs)
+        if doubtful > sum(run.played for run in runs) * _NOTABLE_DOUBTS and not self._has_warned_of_doubts:
+            self._has_warned_of_doubts = True
+            self._warn_of_secrets(doubtful)
         rollouts, discarded = sum(run.totals.rollouts for run in runs), sum(run.totals.discarded for run in runs)
         if discarded > rollouts * _NOTABLE_DISCARDS and not self._has_warned_of_discards:
             self._has_warned_of_discards = True
@@ -285,6 +288,14 @@ class Study:
                 "A rollout breaks if the rules count on a hidden card to be where it was before the choice.\n"
                 "A search in which no rollout ends leaves the rest of its game to random play."
             )
+
+    def _warn_of_secrets(self, doubtful_searches: int) -> None:
+        from kibitz.engine.search.secrecy import doubts_about_deals, open_stores
+
+        for message in (
+            doubts_about_deals(self.setup, doubtful_searches) if doubtful_searches else open_stores(self.setup)
+        ):
+            warn_of(message)
 
     def _only_shares_a_score(self, runs: Sequence[Run]) -> bool:
         if self.seating.players == 1 or self.seating.teams or self.has_new_teams:

@@ -8,6 +8,7 @@ from kibitz.compiler.back import memory
 from kibitz.compiler.back.conversion import convert
 from kibitz.compiler.back.image import Image
 from kibitz.compiler.back.layout import Layout, RecordLayout
+from kibitz.compiler.back.outliner import Outliner
 from kibitz.compiler.back.packer import Packer
 from kibitz.compiler.back.writer import Function, Module, Slots, Writer
 from kibitz.compiler.infer.heap import Heap
@@ -34,6 +35,7 @@ class ProgramContext(ABC):
         layout = Layout(heap)
         self.entries, self.module = entries, Module(layout, Image(layout))
         self.packer = Packer(self.module, self.function)
+        self.outliner = Outliner(self.module, self.function)
         self.constant_slots: dict[Any, int] = {}
         self.functions: dict[Instance, Function] = {}
         self.being_written: dict[Instance, Function | None] = {}  # with the name that its callees know it by

@@ -10,6 +10,7 @@ from kibitz.compiler.back import cases, memory, primitives
 from kibitz.compiler.back.context import FunctionContext, ProgramContext
 from kibitz.compiler.back.conversion import convert, padded, split
 from kibitz.compiler.back.layout import INNER_AT, POINT_AT, VARIABLES_AT
+from kibitz.compiler.back.outline_shapes import Frame
 from kibitz.compiler.back.writer import Function, Slots, call
 from kibitz.compiler.errors import OutsideSubset, Uncompilable, Unsupported
 from kibitz.compiler.front import flow
@@ -32,6 +33,7 @@ from kibitz.compiler.infer.typed import (
     Variables,
 )
 from kibitz.compiler.infer.types import NEVER, Generator, Ref, Struct, Type
+from kibitz.compiler.outline import CAPTURED, Stop
 
 _NO_FRAME = 0
 _LEAST_WORK_TO_RELEASE = 300  # a function that is never inlined counts as 1
@@ -282,14 +284,29 @@ class FunctionWriter(FunctionContext):
         block = code.blocks[self._block]
         live = flow.live_before(block, self._position + 1, code.live) - {block.statements[self._position].target.name}
         live |= code.live[block.handler] if block.handler is not None else set()
+        live |= flow.shown_at(block.statements[self._position]).keys()
         return {name: self._types[name] for name in sorted(live) if name in self._types}
+
+    def _frame_here(self, variables: Variables) -> Frame:
+        code = self.instance.code
+        statement = (block := code.blocks[self._block]).statements[self._position]
+        unread = {}
+        if code.read is not None:
+            read = flow.live_before(block, self._position + 1, code.read, counts_shown=False) - {statement.target.name}
+            read |= code.read[block.handler] if block.handler is not None else set()
+            roles = flow.shown_at(statement)
+            unread = {name: roles.get(name, CAPTURED) for name in variables if name not in read}
+        return Frame(code, Stop(statement.at.line, code.at.line, (self._block, self._position)), variables, unread)
 
     def _resumable_here(self) -> tuple[int, Variables]:
         variables, label = self._live_after(), self.w.name("again")
         self.w.start(label)
         # A function that can stop in only one call, and has nothing to keep there, needs no frame.
         is_bare = self.program.stops_in_one_call(self.instance) and not any(map(self.layout.widths, variables.values()))
-        point = _NO_FRAME if is_bare else self.program.packer.add_frame(list(variables.values()))
+        point = _NO_FRAME
+        if not is_bare or self.instance.code.read is not None:
+            point = self.program.packer.add_frame(list(variables.values()))
+            self.program.outliner.frames[point] = self._frame_here(variables)
         self._resumptions.append((point, variables, label))
         return point, variables
 

@@ -31,10 +31,10 @@ def is_readable(of: Type) -> bool:
 
 def never_changes(record: HeapRecord) -> bool:
     """Whether its objects from before play, and all that they hold, stay as they were."""
-    return not any(each.is_mutable for each in closure([record.root()], _held_records))
+    return not any(each.is_mutable for each in closure([record.root()], held_records))
 
 
-def _held_records(record: HeapRecord) -> list[HeapRecord]:
+def held_records(record: HeapRecord) -> list[HeapRecord]:
     return [reference.record.root() for field in record.fields.values() for reference in references_in(field.type)]
 
 

@@ -1,7 +1,7 @@
 """Instructions for the primitives of the typed IR."""
 
 from kibitz.compiler import machine
-from kibitz.compiler.back import instructions, list_simd, memory  # noqa: F401 (list_simd registers its emitters)
+from kibitz.compiler.back import instructions, list_simd, memory, outliner  # noqa: F401 (list_simd registers its emitters)
 from kibitz.compiler.back.context import EMITTERS, FunctionContext, emits, reference_of
 from kibitz.compiler.back.image import START
 from kibitz.compiler.back.layout import LINKED_AT, SIZE_AT
@@ -268,6 +268,31 @@ def _save_position(f: FunctionContext, w: Writer, p: Primitive, address: Expr, i
 def _load_position(f: FunctionContext, w: Writer, p: Primitive, address: Expr) -> None:
     _restart(f, w, p)
     f.program.packer.load(w, f.word(address))
+
+
+@emits
+def _key_of(f: FunctionContext, w: Writer, p: Primitive, value: Expr) -> str:
+    return f.program.outliner.key(w, f.slots(value), value.type)
+
+
+@emits
+def _may_change(f: FunctionContext, w: Writer, p: Primitive, value: Expr) -> str:
+    return str(int(f.program.outliner.shapes.may_change(value.type)))
+
+
+@emits
+def _outline_value(f: FunctionContext, w: Writer, p: Primitive, value: Expr, at: Expr) -> str:
+    return f.program.outliner.value(w, f.slots(value), value.type, f.word(at), outliner.VALUE)
+
+
+@emits
+def _outline_part(f: FunctionContext, w: Writer, p: Primitive, value: Expr, at: Expr) -> str:
+    return f.program.outliner.value(w, f.slots(value), value.type, f.word(at), outliner.POSITION)
+
+
+@emits
+def _outline_position(f: FunctionContext, w: Writer, p: Primitive, game: Expr) -> str:
+    return f.program.outliner.position(w, reference_of(game), p.detail)
 
 
 @emits

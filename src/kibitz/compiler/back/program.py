@@ -25,6 +25,7 @@ class ProgramWriter(ProgramContext):
             w.end(f"ret i64 {w.value(f'zext i1 {failed} to i64') if failed else 0}")
             text = w.definition("i64", []).replace("internal fastcc ", "", 1)
             self.module.definitions.append(text.replace("@@", f"@{entry.code.name}"))
+        self.outliner.finish()
         self.packer.finish()
         return self.module.text()
 

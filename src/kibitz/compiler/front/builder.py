@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import dataclasses
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -36,6 +37,7 @@ class Home:
     function: FunctionType
     class_name: str
     is_library: bool
+    is_outlined: bool = False  # whether its frames keep all the variables that a view shows
 
     def lookup(self, name: str, *, is_global: bool = False) -> Literal | None:
         code = self.function.__code__
@@ -109,6 +111,7 @@ class Builder(ABC):
     rebound_midway: frozenset[str] = frozenset()  # by a := in the statement at hand
     is_context: bool = False  # under `contextmanager`
     names_made: int = 0
+    shown: dict[str, int] = field(default_factory=dict)  # as for a `Call`
 
     @abstractmethod
     def lower(self, node: ast.expr) -> Operand:
@@ -150,6 +153,8 @@ class Builder(ABC):
         return self.add(Call(self.temporary(), Literal(function), arguments, self.at))
 
     def add(self, call: Call) -> Variable:
+        if self.shown:
+            call = dataclasses.replace(call, shown=tuple(self.shown.items()))
         if self.handler is not None:
             self.go_on_at(self.new_block())
             self.blocks[self.current].handler = self.handler
@@ -169,6 +174,18 @@ class Builder(ABC):
             yield
         finally:
             self.at = before
+
+    @contextmanager
+    def showing(self, names: Iterable[str], role: int) -> Iterator[None]:
+        """Within it, calls keep these variables for an outline to show."""
+        before = self.shown
+        if self.home.is_outlined:
+            places = (scope[name] for name in names for scope in self.scopes[:1] if name in scope)
+            self.shown = before | {place.variable.name: role for place in places}
+        try:
+            yield
+        finally:
+            self.shown = before
 
     def open_scope(self, parameters: Iterable[str], names: set[str], body: list[ast.AST]) -> None:
         parameters = list(parameters)

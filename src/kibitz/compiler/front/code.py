@@ -43,6 +43,7 @@ class Call:
     at: Span
     keywords: tuple[tuple[str | None, Operand], ...] = ()  # None stands for **
     spread: bool = False  # the one argument is a tuple of them all
+    shown: tuple[tuple[str, int], ...] = ()  # variables that an outline shows even if nothing reads them, by role
 
 
 Statement: TypeAlias = Move | Call
@@ -114,6 +115,7 @@ class Code:
     live: list[frozenset[str]]  # on entry to each block
     is_generator: bool
     is_library: bool
+    read: list[frozenset[str]] | None = None  # as `live`, less those that are only shown. None if it is not outlined
 
     @property
     def inputs(self) -> tuple[str, ...]:

@@ -2,7 +2,19 @@
 
 from collections.abc import Iterator
 
-from kibitz.compiler.front.code import BasicBlock, Branch, Exit, Jump, Move, Operand, Return, Statement, Variable, Yield
+from kibitz.compiler.front.code import (
+    BasicBlock,
+    Branch,
+    Call,
+    Exit,
+    Jump,
+    Move,
+    Operand,
+    Return,
+    Statement,
+    Variable,
+    Yield,
+)
 
 
 def skip_empty_blocks(blocks: list[BasicBlock], entry: int) -> int:
@@ -38,19 +50,19 @@ def successors(block_exit: Exit) -> tuple[int, ...]:
     return ()
 
 
-def live_on_entry(blocks: list[BasicBlock]) -> list[frozenset[str]]:
+def live_on_entry(blocks: list[BasicBlock], *, counts_shown: bool = True) -> list[frozenset[str]]:
     live: list[frozenset[str]] = [frozenset()] * len(blocks)
     changed = True
     while changed:
         changed = False
         for index in reversed(range(len(blocks))):
-            names = live_before(blocks[index], 0, live)
+            names = live_before(blocks[index], 0, live, counts_shown=counts_shown)
             if names != live[index]:
                 live[index], changed = frozenset(names), True
     return live
 
 
-def live_before(block: BasicBlock, position: int, live: list[frozenset[str]]) -> set[str]:
+def live_before(block: BasicBlock, position: int, live: list[frozenset[str]], *, counts_shown: bool = True) -> set[str]:
     """The variables that may yet be read, just before the block's statement at `position`."""
     names = {name for index in successors(block.exit) for name in live[index]}
     match block.exit:
@@ -59,9 +71,15 @@ def live_before(block: BasicBlock, position: int, live: list[frozenset[str]]) ->
     for statement in reversed(block.statements[position:]):
         names.discard(statement.target.name)
         names.update(operand.name for operand in _operands(statement) if isinstance(operand, Variable))
+        if counts_shown and isinstance(statement, Call) and statement.shown:
+            names.update(shown_at(statement))
     if block.handler is not None and position == 0:
         names |= live[block.handler]
     return names
+
+
+def shown_at(statement: Statement) -> dict[str, int]:
+    return dict(statement.shown) if isinstance(statement, Call) else {}
 
 
 def _operands(statement: Statement) -> Iterator[Operand]:

@@ -7,6 +7,7 @@ from kibitz.compiler import intrinsics
 from kibitz.compiler.front import flow, loops, operands, scopes, syntax
 from kibitz.compiler.front.builder import Builder
 from kibitz.compiler.front.code import Code, Literal, Operand, Return, Signature, Variable
+from kibitz.compiler.outline import CAPTURED
 
 _SOURCE = Variable("%source")
 
@@ -39,7 +40,8 @@ def lower(b: Builder, node: syntax.FunctionNode) -> Code:
     b.first_parameter = signature.positional[0] if signature.positional else None
     b.global_names = scopes.declared(body, ast.Global)
     b.open_scope(signature.names, scopes.bound_names([*body]), [*body])
-    b.lower_all(body)
+    with b.showing(b.home.function.__code__.co_cellvars if b.outer is None else (), CAPTURED):
+        b.lower_all(body)
     is_generator = any(isinstance(inner, (ast.Yield, ast.YieldFrom)) for inner in scopes.own_nodes(body))
     return _finish(b, getattr(node, "name", "<lambda>"), signature, is_generator=is_generator)
 
@@ -57,6 +59,7 @@ def _finish(b: Builder, name: str, signature: Signature, *, is_generator: bool) 
         live=flow.live_on_entry(b.blocks),
         is_generator=is_generator,
         is_library=b.home.is_library,
+        read=flow.live_on_entry(b.blocks, counts_shown=False) if b.home.is_outlined else None,
     )
 
 

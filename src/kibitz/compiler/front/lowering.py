@@ -21,8 +21,9 @@ class _Lowering(Builder):
             self.rebound_midway = before
 
 
-def lower_function(function: FunctionType, *, is_context: bool) -> Code:
+def lower_function(function: FunctionType, *, is_context: bool, is_outlined: bool = False) -> Code:
     found = syntax.definition(function)
-    home = Home(function, found.class_name, syntax.is_library(function))
+    is_library = syntax.is_library(function)
+    home = Home(function, found.class_name, is_library, is_outlined and not is_library)
     at = Span(function.__code__.co_filename, found.node.lineno)
     return functions.lower(_Lowering(home, None, at, is_context=is_context), found.node)

@@ -10,6 +10,7 @@ from kibitz.compiler.front import exceptions, expressions, functions, loops, ope
 from kibitz.compiler.front.builder import Builder, Loop
 from kibitz.compiler.front.code import Jump, Literal, Operand, Return
 from kibitz.compiler.library import lists
+from kibitz.compiler.outline import LOOP_VARIABLE
 
 _IMPORTABLE_IN_PLAY = frozenset(
     {"bisect", "collections", "contextlib", "copy", "dataclasses", "functools", "heapq", "itertools", "kibitz"}
@@ -138,7 +139,8 @@ def _while(b: Builder, node: ast.While) -> None:
 def _for(b: Builder, node: ast.For) -> None:
     def body(item: Operand) -> None:
         operands.assign(b, node.target, item)
-        b.lower_all(node.body)
+        with b.showing((each.id for each in ast.walk(node.target) if isinstance(each, ast.Name)), LOOP_VARIABLE):
+            b.lower_all(node.body)
 
     loops.repeat(b, loops.iterator(b, node.iter), body, lambda: b.lower_all(node.orelse))
 

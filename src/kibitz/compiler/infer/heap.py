@@ -76,6 +76,7 @@ class Heap:
         self.objects: dict[int, Any] = {}
         self.strings: dict[str, str] = {}  # with the first object that was met of each
         self._looked_at: dict[Span, Field] = defaultdict(Field)
+        self.makes_all_strings = False
         self.register_file = RegisterFile()
         self.reader: Instance | None = None
         self.untidy = Field()  # for those who must hear of a new record with a TIDY method
@@ -188,7 +189,7 @@ class Heap:
             self._looked_at[line].mark()
 
     def is_looked_at(self, line: Span) -> bool:
-        return self.watch(self._looked_at[line]).is_written
+        return self.makes_all_strings or self.watch(self._looked_at[line]).is_written
 
     def field_names(self, record: HeapRecord) -> set[str]:
         record = record.root()

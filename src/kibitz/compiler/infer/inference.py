@@ -48,8 +48,9 @@ Narrowing = tuple[str, Type, Type]
 
 
 class Inference(InferenceState):
-    def __init__(self, heap: Heap, overloads: Mapping[Any, Any]) -> None:
+    def __init__(self, heap: Heap, overloads: Mapping[Any, Any], *, is_outlined: bool = False) -> None:
         super().__init__(heap, overloads, calls.call)
+        self.is_outlined = is_outlined
         self._visited: set[Instance] = set()
         self._findings: dict[Instance, dict[Statement, Uncompilable]] = {}
         self._after_a_finding: Type = NEVER

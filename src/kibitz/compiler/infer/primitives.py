@@ -9,7 +9,21 @@ from kibitz.compiler.infer.heap import ITEMS, SIZE, TIDY
 from kibitz.compiler.infer.objects import MISSING
 from kibitz.compiler.infer.site import Site, rule
 from kibitz.compiler.infer.typed import FAIL, Expr, Known, Primitive, Read, Role, parts
-from kibitz.compiler.infer.types import BOOL, BY_RULES, IN_GAME, INT, NEVER, NONE, Const, Ref, Struct, Type, is_tuple
+from kibitz.compiler.infer.types import (
+    BOOL,
+    BY_RULES,
+    IN_GAME,
+    INT,
+    NEVER,
+    NONE,
+    Const,
+    HeapRecord,
+    Ref,
+    Struct,
+    Type,
+    inner_types,
+    is_tuple,
+)
 
 
 def _vector(value: Expr) -> Ref:
@@ -236,3 +250,36 @@ def _save_position(site: Site, address: Expr, canonical: Expr) -> Expr:
         if record.merged_into is None and (tidy := getattr(record.cls, TIDY, None)):
             tidiers.append(site.apply(tidy, Read("", Ref(record, IN_GAME | BY_RULES))))
     return Primitive("save_position", (address, canonical), INT, tuple(tidiers))
+
+
+@rule(intrinsics.users_line)
+def _users_line(site: Site) -> Expr:
+    return site.known(site.at.line)
+
+
+def _outlined(name: str, result: Type, site: Site, value: Expr, *rest: Expr) -> Expr:
+    _note_texts(site, value.type, set())
+    return Primitive(name, (value, *rest), result)
+
+
+def _note_texts(site: Site, of: Type, met: set[HeapRecord]) -> None:
+    """A string is made only if something looks at it."""
+    site.heap.note_look(of)
+    for part in inner_types(of):
+        _note_texts(site, part, met)
+    if isinstance(of, Ref) and of.record.is_vector and of.record.root() not in met:
+        met.add(of.record.root())
+        _note_texts(site, site.heap.read(of.record, ITEMS).type, met)
+
+
+for _each in (intrinsics.key_of, intrinsics.outline_value, intrinsics.outline_part):
+    rule(_each)(functools.partial(_outlined, _each.name, INT))
+_pass_on(BOOL, intrinsics.may_change, splits=0)
+
+
+@rule(intrinsics.outline_position)
+def _outline_position(site: Site, game: Expr, hook: Expr) -> Expr:
+    site.heap.watch(site.heap.untidy)
+    records = [each for each in site.heap.records if each.merged_into is None and hasattr(each.cls, TIDY)]
+    hooks = [site.call(hook, [Read("", Ref(record, IN_GAME | BY_RULES)), Read("", INT)], {}) for record in records]
+    return Primitive("outline_position", (game,), INT, tuple(hooks))

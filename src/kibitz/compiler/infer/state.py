@@ -21,6 +21,7 @@ class InferenceState(ABC):
         self.heap = heap
         self.overloads = overloads
         self.call = call  # `calls.call`, which applies the rules that in turn need it
+        self.is_outlined = False
         self.shared: dict[Hashable, Instance] = {}
         self.active: list[Instance] = []
         self.handled = Field()  # the classes that except clauses name
@@ -38,7 +39,9 @@ class InferenceState(ABC):
     def code_of(self, function: FunctionType) -> Code:
         if function not in self._codes:
             source = objects.context_function(function)
-            self._codes[function] = lower_function(source or function, is_context=source is not None)
+            self._codes[function] = lower_function(
+                source or function, is_context=source is not None, is_outlined=self.is_outlined
+            )
         return self._codes[function]
 
     def new_instance(self, code: Code, role: Role, types: list[Type], parent: Instance | None, at: Span) -> Instance:

@@ -23,6 +23,7 @@ class Setup:
     impact: bool = False  # whether `Totals.impact` gets what each option did for those who took it
     opening: tuple[int, ...] = ()  # every game begins with these steps, the words of an `OpeningSteps`
     instruments: tuple[Any, ...] = ()  # each an `Instrument`, which adds to the native program
+    secrecy: Any = None  # a `SearchSecrecy`, once that has been found for the search players
 
     @property
     def needs_search_arena(self) -> bool:

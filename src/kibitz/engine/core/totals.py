@@ -26,6 +26,7 @@ class Totals:
         self.replayed = 0  # games that native code handed to CPython
         self.rollouts = self.discarded = 0  # by search players; those that broke or never ended are discarded
         self.rollout_steps = 0  # in the others
+        self.doubtful_searches = 0  # those that could not find enough other deals in time
         self.watched: list[Watched] = []
         self.impact: ImpactSums | None = None
         self.cooperative = 0  # games that ended with a bool
@@ -103,6 +104,7 @@ class Totals:
         self.rollouts += other.rollouts
         self.discarded += other.discarded
         self.rollout_steps += other.rollout_steps
+        self.doubtful_searches += other.doubtful_searches
         self.watched += other.watched
         self.cooperative += other.cooperative
         self.tied += other.tied

@@ -55,6 +55,7 @@ class Broadcast(Observer[Pile[Any], Dice]):
 
     def on_secret(self, viewers: int) -> None:
         self._seen_by = viewers
+        self._known.on_secret(viewers)
 
     def on_show_card(self, pile: Pile[Any], place: int, viewers: int) -> None:
         for each in self._all:

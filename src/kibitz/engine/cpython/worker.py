@@ -78,6 +78,8 @@ class PythonWorker:
         self.start = start or starting_position(setup)
         self.table = PythonTable(setup.game, self.seating.players, setup.max_steps, self.start.constants)
         self.front: Table = self.table  # what the rules talk to: the table, or a relay that stands in front of it
+        self.outermost: Callable[[Table], Table] | None = None  # makes a relay that stands before the opening too
+        self.on_start: Callable[[], None] | None = None  # when the game is in its starting position
         self.patience = 1.0  # the share of the usual time that a loop may run on
         self.occasion = OCCASION
         self.runaways: dict[tuple[tuple[int, ...], int], GameFault] = {}  # by lineup and seed
@@ -137,7 +139,8 @@ class PythonWorker:
     def _seated(self) -> Iterator[None]:
         if self.setup.opening:
             self._opening = Opening(self.front, self.setup.needs_search_arena, self.setup.opening)
-        with PLAYING, room_to_recurse(), playing_with(table=self._opening or self.front):
+        front = self._opening or self.front
+        with PLAYING, room_to_recurse(), playing_with(table=self.outermost(front) if self.outermost else front):
             try:
                 yield
             finally:
@@ -188,6 +191,8 @@ class PythonWorker:
         table.start([self.setup.agents[index] for index in batch.lineup], batch.seed, number, thorough=thorough)
         if self._opening is not None:
             self._opening.mark.rewind()
+        if self.on_start is not None:
+            self.on_start()
         self._playing = True
         ending: Ending = False
         try:

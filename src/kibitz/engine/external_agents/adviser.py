@@ -42,4 +42,5 @@ class NativeAdviser:
         arena.counts.played += totals.rollouts
         arena.counts.discarded += totals.discarded
         arena.counts.steps += totals.rollout_steps
+        arena.counts.doubtful += totals.doubtful_searches
         return request.answer

@@ -10,8 +10,8 @@ from kibitz.engine.core.observer import Question
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.cpython.table import StrategyFailed
 from kibitz.engine.cpython.worker import PythonWorker
+from kibitz.engine.observation.find_secrets import find_secrets
 from kibitz.engine.observation.live_variables import live_variables
-from kibitz.engine.observation.views.secrets import find_secrets
 from kibitz.engine.observation.views.view import view_of
 from kibitz.engine.search.cpython import PythonSearch
 from kibitz.rules.errors import RulesError

@@ -16,7 +16,7 @@ from kibitz.engine.impact.offer_log import REAL_GAME, OfferLog, add_to_row, offe
 from kibitz.engine.impact.recorder import Recorder
 from kibitz.engine.native.instrumentation import HostSide, Instrument, Play
 from kibitz.engine.native.table import OUT_OF_STEPS, TABLE, NativeTable
-from kibitz.players.search.arena import search_arena
+from kibitz.players.search.arena import NO_ROLLOUTS, search_arena
 from kibitz.rules.dialect import add_words, multiply_high, multiply_words, shared, shift_word, word_below
 from kibitz.rules.judged_ending import JudgedEnding
 from kibitz.rules.records import Pointer, Registers, Words, allocate, bytes_of, clear, overlay, size_of
@@ -104,8 +104,8 @@ def _with_trials(setup: Setup, native: NativeTable, play: Play) -> Play:
         if _IMPACT.log.target == REAL_GAME:
             _IMPACT.real_ending.keep(scores, winners, terms)
 
-    def counters() -> tuple[int, int, tuple[int, int, int]]:
-        return TABLE.decisions, TABLE.options, search_arena().counts.saved() if has_search_arena else (0, 0, 0)
+    def counters() -> tuple[int, int, tuple[int, int, int, int]]:
+        return TABLE.decisions, TABLE.options, search_arena().counts.saved() if has_search_arena else NO_ROLLOUTS
 
     def play_game() -> Verdict:
         log, real = _IMPACT.log, counters()

@@ -3,7 +3,8 @@
 import array
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from kibitz.compiler import cache, machine
 from kibitz.compiler.block import Executable
@@ -40,13 +41,13 @@ class NativeEngine:
 
 
 class NativeWorker:
-    def __init__(self, engine: NativeEngine) -> None:
+    def __init__(self, engine: NativeEngine, services: Mapping[Any, Callable[..., Any]] | None = None) -> None:
         self.python = engine.python.worker()
         self._setup, self._seating = engine.setup, self.python.seating
         self.on_trap: Callable[[Batch, Totals], None] = self._replay  # of a game that native code gives up
         self._is_crowd = kernel.is_crowd(engine.setup)
         self._groups: dict[GroupKey, int] = {}
-        self.host = NativeHost(engine.executable, engine.setup, {group_key: self._group_number})
+        self.host = NativeHost(engine.executable, engine.setup, {group_key: self._group_number, **(services or {})})
         self._batch = registers = self.host.block.registers(kernel.BatchRegisters)
         registers.slot_bits = max(_LEAST_SLOT_BITS, (self._seating.players * _SLOTS_PER_SEAT).bit_length())
         registers.slots = allocate(Words, 1 << registers.slot_bits)

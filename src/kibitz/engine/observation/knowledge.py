@@ -7,7 +7,7 @@ knows. Of any other group, the seat knows which cards it holds and which places,
 from collections.abc import Callable
 from typing import Any
 
-from kibitz.rules.dialect import rare
+from kibitz.rules.dialect import rare, shared
 from kibitz.rules.dice import Dice
 from kibitz.rules.events import Lay, Lift, Observer
 from kibitz.rules.pile import Pile, sort_stretch
@@ -17,14 +17,29 @@ KNOWN = 0
 
 
 class Knowledge(Observer[Pile[Any], Dice]):
-    def __init__(self, players: int) -> None:
+    """What a strict one holds follows from the seat's own sights alone. The other kind now and then tells a little
+    more, where equal cards come from several groups. That does no harm to a re-deal, and seeds depend on it.
+    """
+
+    def __init__(self, players: int, *, is_strict: bool = False) -> None:
         super().__init__()
-        self.players = players
+        self.players, self.is_strict = players, is_strict
         self.groups: list[int] = []  # by token, then by seat
         self.last_group = KNOWN
         self.piles: list[Pile[Any]] = []  # those that may hold a card of some group
         self.cups: list[Dice] = []
         self._lifted: list[int] = []  # the tokens of the cards that are on their way, the next to land last
+
+    @shared
+    def knows(self, pile: Pile[Any], place: int, seat: int) -> bool:
+        """Whether the seat can tell which card lies there."""
+        if pile._is_loose(place):
+            return False
+        return bool(pile._viewers >> seat & 1) or self.group_of(pile, place, seat) == KNOWN
+
+    @shared
+    def group_of(self, pile: Pile[Any], place: int, seat: int) -> int:
+        return self.groups[pile._tokens[place] * self.players + seat] if place < len(pile._tokens) else KNOWN
 
     @rare
     def on_shuffle(self, pile: Pile[Any]) -> None:

@@ -6,16 +6,12 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
+from kibitz.compiler.outline import CAPTURED, LIVE, LOOP_VARIABLE
 from kibitz.engine.observation.liveness import live_after
 from kibitz.rules.seen import Opaque
 from kibitz.rules.source.call_stack import Call
 
 _STORES = ("STORE_FAST", "STORE_DEREF", "STORE_FAST_STORE_FAST", "STORE_FAST_LOAD_FAST")
-
-
-def site_of(calls: Sequence[Call]) -> str:
-    """Names the line of the rules that is running."""
-    return f"{calls[-1].code.co_name}:{calls[-1].line.line}" if calls else ""
 
 
 def live_variables(calls: Sequence[Call]) -> dict[str, Any]:
@@ -29,16 +25,20 @@ def live_variables(calls: Sequence[Call]) -> dict[str, Any]:
             function = f"{name}#{depth}"
         variables[function] = Opaque(f"line {call.line.line}")
         held = call.locals
-        variables.update(
-            (f"{function}.{name}", held[name]) for name in _mattering(call.code, call.offset) if name in held
-        )
+        variables.update((f"{function}.{name}", held[name]) for name in roles_of_variables(call) if name in held)
     return variables
 
 
+def roles_of_variables(call: Call) -> dict[str, int]:
+    """The locals that a view shows, in the order of their names."""
+    return _roles(call.code, call.offset)
+
+
 @lru_cache(maxsize=4096)
-def _mattering(code: CodeType, offset: int) -> list[str]:
-    names = {*live_after(code, offset), *code.co_cellvars, *_loop_variables(code, offset)}
-    return sorted(name for name in names if name.isidentifier() and name != "__class__")
+def _roles(code: CodeType, offset: int) -> dict[str, int]:
+    roles = dict.fromkeys(code.co_cellvars, CAPTURED) | dict.fromkeys(_loop_variables(code, offset), LOOP_VARIABLE)
+    roles |= dict.fromkeys(live_after(code, offset), LIVE)
+    return {name: roles[name] for name in sorted(roles) if name.isidentifier() and name != "__class__"}
 
 
 def _loop_variables(code: CodeType, offset: int) -> list[str]:

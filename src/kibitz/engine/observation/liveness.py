@@ -15,6 +15,13 @@ def live_after(code: CodeType, offset: int) -> frozenset[str]:
     steps = list(dis.get_instructions(code))
     numbers = {step.offset: number for number, step in enumerate(steps)}
     uses = [_uses(step) for step in steps]
+    _skip_comprehension_variables(steps, uses)
+    handlers = {
+        number: numbers[entry.target]
+        for entry in dis.Bytecode(code).exception_entries  # type: ignore[attr-defined]
+        for number, step in enumerate(steps)
+        if entry.start <= step.offset < entry.end
+    }
     first = sum(step.offset <= offset for step in steps)
 
     def is_live(name: str) -> bool:
@@ -24,6 +31,7 @@ def live_after(code: CodeType, offset: int) -> frozenset[str]:
             if number in seen or number >= len(steps):
                 continue
             seen.add(number)
+            waiting += [handlers[number]] if number in handlers else []
             is_read = next((is_read for used, is_read in uses[number] if used == name), None)
             if is_read:
                 return True
@@ -36,6 +44,19 @@ def live_after(code: CodeType, offset: int) -> frozenset[str]:
         return False
 
     return frozenset(filter(is_live, {*code.co_varnames, *code.co_cellvars, *code.co_freevars}))
+
+
+def _skip_comprehension_variables(steps: list[dis.Instruction], uses: list[list[tuple[str, bool]]]) -> None:
+    """From Python 3.12 on, a comprehension sets aside any local that has its variable's name, and then puts it back."""
+    for number, step in enumerate(steps):
+        if step.opname == "LOAD_FAST_AND_CLEAR":
+            uses[number] = []
+            name = step.argval
+            stores = (at for at in range(number + 1, len(steps)) if (name, False) in uses[at])
+            loop = next((each for each in steps[number:] if each.opname == "FOR_ITER"), step)
+            end = next((at for at in stores if steps[at].offset >= loop.argval), number) if loop is not step else number
+            for at in range(number + 1, end + 1):
+                uses[at] = [use for use in uses[at] if use[0] != name]
 
 
 def _uses(step: dis.Instruction) -> list[tuple[str, bool]]:

@@ -27,4 +27,4 @@ def seat_agents(arena: SearchArena, setup: Setup, seating: Seating, lineup: tupl
         search = setup.agents[agent].search
         seat.kind = search.kind if search else NO_SEARCH
         if search:
-            seat.budget, seat.exploration = search.budget, search.exploration
+            seat.budget, seat.exploration, seat.infers = search.budget, search.exploration, search.infers

@@ -13,11 +13,14 @@ from kibitz.engine.core.observer import DRAW, ChanceEvent, Question, TableObserv
 from kibitz.engine.core.streams import below, next_word, scramble, search_state
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.cpython.worker import PythonWorker
+from kibitz.engine.observation.account.records import PASSING
 from kibitz.engine.observation.knowledge import Knowledge, Redeal
 from kibitz.engine.search.arenas import new_arena, seat_agents
+from kibitz.engine.search.cpython_replays import PythonReplays
+from kibitz.engine.search.secrecy import replaying
 from kibitz.players.agent import AT_RANDOM
 from kibitz.players.search import turns
-from kibitz.players.search.arena import ENDLESS, IN_TREE, REAL, SearchArena
+from kibitz.players.search.arena import ENDLESS, IN_TREE, NO_ROLLOUTS, REAL, SearchArena
 from kibitz.players.search.tree_search import note_chance
 from kibitz.rules.dialect import add_words, value_key
 from kibitz.rules.game import Ending
@@ -44,6 +47,9 @@ class PythonSearch(TableObserver):
         self.needs_knowledge = False  # even with no search player in a seat
         self._rollout_mode = REAL
         self._watched: dict[int, Watched] = {}
+        self._replays: PythonReplays | None = None
+        if (secrecy := replaying(worker.setup)) is not None:
+            self._replays = PythonReplays(worker, secrecy, self._begin_rollout)
 
     @cached_property
     def arena(self) -> SearchArena:
@@ -53,12 +59,12 @@ class PythonSearch(TableObserver):
     @contextmanager
     def during(self, batch: Batch, totals: Totals) -> Iterator[None]:
         self._watched = {}
-        self.arena.counts.restore((0, 0, 0))
+        self.arena.counts.restore(NO_ROLLOUTS)
         if self.worker.setup.needs_search_arena:
             seat_agents(self.arena, self.worker.setup, self.worker.seating, batch.lineup)
-        with playing_with(search_arena=self.arena):
+        with playing_with(search_arena=self.arena, account=self._replays and self._replays.account):
             yield
-        totals.rollouts, totals.discarded, totals.rollout_steps = self.arena.counts.saved()
+        totals.rollouts, totals.discarded, totals.rollout_steps, totals.doubtful_searches = self.arena.counts.saved()
         totals.watched = list(self._watched.values())
 
     def play(self, game: Batch, play_once: Callable[[], Ending]) -> Ending:
@@ -90,10 +96,15 @@ class PythonSearch(TableObserver):
         if self.arena.is_watched:
             self.arena.log.empty()
         self.arena.stream = search_state(game.seed, game.first, self.table.decisions, self.unplanned.seat)
-        return turns.think(self, *self.unplanned)
+        seat, options, is_open = self.unplanned
+        if self._replays is not None:
+            is_open &= not self._replays.deal(seat, options, play_once)
+        return turns.think(self, seat, options, is_open)
 
     def rollout(self) -> bool:
         table, self._rollout_mode = self.table, self.arena.mode
+        if self._replays is not None and self._replays.deals:
+            self._replays.begin_with(self.below(len(self._replays.deals)))
         try:
             judged = self.worker.judged(self._play_once())
         except Exception:
@@ -118,7 +129,7 @@ class PythonSearch(TableObserver):
     def on_start(self) -> None:
         self._searches_met, self.unplanned = 0, None
         self._decided: list[Logged] = []
-        self.known = Knowledge(self.players)
+        self.known = Knowledge(self.players) if self._replays is None else self._replays.on_start()
         if self.needs_knowledge or any(agent.search for agent in self.table.agents):
             self.table.track(self.known)
         turns.start_afresh()
@@ -154,6 +165,8 @@ class PythonSearch(TableObserver):
         table.player_state = scramble(add_words(bits, 2))
         table.steps, table.keeps_tallies = max(table.max_steps - self.arena.step_limit, 0), False
         table.track(None)
+        if self._replays is not None:
+            self._replays.account.record.mode = PASSING
 
     def before_question(self, question: Question) -> int | None:
         if not question.sealed:

@@ -6,7 +6,7 @@ The real game suspends at a search player's choice. Its memory is then kept, and
 import dataclasses
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import Any
+from typing import Annotated, Any
 
 from kibitz.compiler import machine
 from kibitz.compiler.intrinsics import (
@@ -17,6 +17,7 @@ from kibitz.compiler.intrinsics import (
     is_fixed_tuple,
     keep_block,
     put_block_back,
+    restart,
     save_position,
     suspend,
     symbol_number,
@@ -31,7 +32,13 @@ from kibitz.engine.core.streams import below, next_word, scramble, search_state
 from kibitz.engine.native import kernel, resumable
 from kibitz.engine.native.resumable import STOPPING, SteppingTable
 from kibitz.engine.native.table import OUT_OF_STEPS, TABLE, take_step
+from kibitz.engine.observation.account.follower import Follower
+from kibitz.engine.observation.account.host import NATIVE_OVERLOADS
+from kibitz.engine.observation.account.records import PASSING, RECORDING, account
+from kibitz.engine.observation.account.witness import Witness
 from kibitz.engine.observation.knowledge import Knowledge, Redeal
+from kibitz.engine.search.replays import MOST_DEALS, begin_recording, make_deals, needs_replays
+from kibitz.engine.search.secrecy import replaying
 from kibitz.players.agent import AT_RANDOM
 from kibitz.players.search import turns
 from kibitz.players.search.arena import (
@@ -48,11 +55,21 @@ from kibitz.players.search.arena import (
 from kibitz.players.search.tree_search import note_chance
 from kibitz.rules import dialect, value_order
 from kibitz.rules.dialect import add_words, apart, shared
-from kibitz.rules.records import Pointer, Registers, Words, address
+from kibitz.rules.records import Array, Pointer, Record, Registers, Words, address
 from kibitz.rules.referee import Verdict
-from kibitz.rules.table import observer
+from kibitz.rules.table import observer, table
 
 NOBODY_THINKS = -1
+
+_ROOM_FOR_DEALS = 1 << 24  # bytes
+
+
+class Deals(Record):
+    """The positions that replays have found for the search in hand."""
+
+    count: int
+    starts: Annotated[Array[int], MOST_DEALS + 1]  # their addresses
+    packed: Annotated[Words, (_ROOM_FOR_DEALS + 2 * machine.LONGEST_PACKED) // 8]
 
 
 class SearchRegisters(Registers):
@@ -65,6 +82,7 @@ class SearchRegisters(Registers):
     # A game that is begun again, with more memory or in CPython, must not count its rollouts twice.
     counted_game: int
     counts_before: RolloutCounts
+    deals: Pointer[Deals]
 
 
 SEARCH = SearchRegisters.in_native_code()
@@ -74,6 +92,10 @@ class NativeSearchTable(SteppingTable):
     def __init__(self, setup: Setup, *, for_solver: bool) -> None:
         super().__init__(setup, may_stop_at_chance=for_solver, may_stop_at_choices=for_solver)
         self.known, self.redeal = Knowledge(self.players), Redeal()
+        self.follower: Follower | None = None  # only where search players may deal by replay
+        if (secrecy := replaying(setup)) is not None:
+            self.known = Witness(secrecy.layout(setup))
+            self.follower = Follower(self, self.known)
         self.searches = any(agent.search for agent in setup.agents)
         self.grows_trees = any(agent.search and agent.search.kind == MCTS for agent in setup.agents)
 
@@ -81,6 +103,8 @@ class NativeSearchTable(SteppingTable):
         super().start()
         turns.start_afresh()
         SEARCH.tracks_knowledge, SEARCH.thinker = SEARCH.wants_knowledge, NOBODY_THINKS
+        if self.follower is not None:
+            begin_recording()
         SEARCH.arena.begin_game(TABLE.max_steps)
         if SEARCH.arena.is_watched:
             SEARCH.arena.log.empty()
@@ -149,19 +173,31 @@ class NativeSearchTable(SteppingTable):
         save_position(address(SEARCH.kept), False)
         resumable.resume_from(address(SEARCH.kept))
         keep_block(address(SEARCH.kept))
+        if self.follower is not None:
+            SEARCH.deals.starts[0], account().mode = address(SEARCH.deals.packed), PASSING
+            is_needed = needs_replays(self.follower.witness, seat)
+            SEARCH.deals.count = make_deals(self, seat, SEARCH.thinkers_options) if is_needed else 0
+            is_open &= SEARCH.deals.count == 0
         SEARCH.tracks_knowledge = False
         plan = turns.think(self, seat, SEARCH.thinkers_options, is_open)
         SEARCH.tracks_knowledge = SEARCH.wants_knowledge
+        if self.follower is not None:
+            account().mode = RECORDING
         may_go_on = turns.adopt(seat, plan, TABLE.max_steps)
         put_block_back(address(SEARCH.kept))
         _set_streams(real[0], real[1], real[2], real[3] if may_go_on else 0)
 
     def rollout(self) -> bool:
-        put_block_back(address(SEARCH.kept))
+        is_dealt = self.follower is not None and SEARCH.deals.count > 0
+        if is_dealt:
+            resumable.resume_from(SEARCH.deals.starts[self.below(SEARCH.deals.count)])
+        else:
+            put_block_back(address(SEARCH.kept))
         TABLE.pulse = add_words(TABLE.pulse, 1)
         bits, SEARCH.arena.stream = next_word(SEARCH.arena.stream)
         _set_streams(bits, scramble(add_words(bits, 1)), scramble(add_words(bits, 2)), SEARCH.arena.step_limit)
-        self.redeal.deal(self.below)
+        if not is_dealt:
+            self.redeal.deal(self.below)
         if not attempt(self.play_to_ending):
             if MACHINE.reason in (machine.INTERRUPTED, machine.OUT_OF_MEMORY):
                 trap(MACHINE.reason)
@@ -171,6 +207,24 @@ class NativeSearchTable(SteppingTable):
             MACHINE.reason = machine.FAULT
             return False
         SEARCH.arena.steps_taken = SEARCH.arena.step_limit - TABLE.steps_left
+        return True
+
+    @apart
+    def replay(self) -> bool:
+        assert self.follower is not None
+        restart()
+        TABLE.pulse = add_words(TABLE.pulse, 1)
+        self.follower.begin_replay()
+        if not attempt(self.play_to_ending) and MACHINE.reason in (machine.INTERRUPTED, machine.OUT_OF_MEMORY):
+            trap(MACHINE.reason)
+        MACHINE.depth, MACHINE.reason = 0, machine.FAULT
+        return account().has_stopped
+
+    def keep_deal(self, number: int) -> bool:
+        starts = SEARCH.deals.starts
+        if starts[number] - starts[0] > _ROOM_FOR_DEALS:
+            return False
+        starts[number + 1] = save_position(starts[number], False)
         return True
 
     def below(self, bound: int) -> int:
@@ -211,6 +265,10 @@ def with_search_arena(source: Source, native: NativeSearchTable) -> Source:
         search_arena: lambda: SEARCH.arena,
         dialect.value_key: _value_key,
     }
+    if (follower := native.follower) is not None:
+        follower.inner = source.overloads[table]()
+        overloads |= {**NATIVE_OVERLOADS, table: lambda: follower}
+        source = dataclasses.replace(source, merges_equal_objects=True)
     return dataclasses.replace(source, overloads=overloads, memories=(*source.memories, native.known, native.redeal))
 
 

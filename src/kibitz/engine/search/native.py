@@ -9,6 +9,8 @@ from kibitz.engine.native import resumable
 from kibitz.engine.native.engine import NativeEngine, NativeWorker
 from kibitz.engine.search import kernel
 from kibitz.engine.search.arenas import new_arena, seat_agents
+from kibitz.engine.search.secrecy import replaying
+from kibitz.players.search.arena import NO_ROLLOUTS
 from kibitz.rules.records import Words, allocate
 
 
@@ -22,13 +24,18 @@ class NativeSearchEngine(NativeEngine):
 
 class NativeSearchWorker(NativeWorker):
     def __init__(self, engine: NativeEngine) -> None:
-        super().__init__(engine)
+        secrecy = replaying(engine.setup)
+        self._account = None if secrecy is None else secrecy.new_account()
+        super().__init__(engine, {} if self._account is None else self._account.services())
         block = self.host.block
         self._search = registers = block.registers(kernel.SearchRegisters)
         registers.arena = new_arena(self._setup, self._seating.players)
         block.registers(resumable.StoppingRegisters).ending = registers.arena.ending
         if any(agent.search for agent in self._setup.agents):
             registers.kept = allocate(Words, (len(engine.executable.program.image) + LARGEST_HEAP + 64) // 8)
+        if self._account is not None:
+            self._account.attach(block, engine.executable.program.legend)
+            registers.deals = allocate(kernel.Deals)
 
     def play(self, batch: Batch) -> Totals:
         if not self._setup.needs_search_arena:
@@ -39,12 +46,13 @@ class NativeSearchWorker(NativeWorker):
         totals = Totals(self._seating.players, self._seating.teams)
         size = 1 if self._setup.is_watched else max(batch.count, 1)
         for first in range(batch.first, batch.first + batch.count, size):
-            arena.counts.restore((0, 0, 0))
+            arena.counts.restore(NO_ROLLOUTS)
             self._search.counted_game = -1
             part = super().play(Batch(batch.lineup, batch.seed, first, size))
             part.rollouts += arena.counts.played
             part.discarded += arena.counts.discarded
             part.rollout_steps += arena.counts.steps
+            part.doubtful_searches += arena.counts.doubtful
             if self._setup.is_watched and part.finished and not part.replayed:
                 part.watched.append(watched_game(first, *arena.ending.judged(totals.players), *read_log(arena.log)))
             totals.merge(part)

@@ -14,8 +14,9 @@ from typing import Any, TypeVar
 from kibitz.engine.core.disk_cache import cached, rules_digest
 from kibitz.engine.core.interface import GameFault, Setup
 from kibitz.engine.cpython.worker import PLAYING
-from kibitz.engine.observation.views.secrets import find_secrets, warn_of
-from kibitz.engine.observation.views.view import Secrets, named_fields
+from kibitz.engine.observation.find_secrets import find_secrets, warn_of
+from kibitz.engine.observation.secrets import Secrets
+from kibitz.engine.observation.views.view import named_fields
 from kibitz.engine.repeatability import refuse_unrepeatable, refuse_unrepeatable_in_python
 from kibitz.engine.select import natively_if_possible
 from kibitz.engine.slips.trials import find_slips
@@ -126,7 +127,7 @@ class Stepper:
             hide, reveal = self.recipe.hide, self.recipe.reveal
             with self._rules.in_force():
                 self._twin.go_back()
-                screen = find_secrets(self._setup.game, hide, reveal, warn=False)
+                screen = find_secrets(self._setup.game, hide, reveal, warn=False, natively=self._native is not None)
                 _check_names([*hide, *reveal], screen, self._setup.game)
                 self._twin.views.secrets = self._screen = screen
             warn_of(screen, hide)
@@ -137,7 +138,7 @@ class Stepper:
         screen, recipe = self.screen(), self.recipe
         with self._rules.in_force():
             self._twin.go_back()
-            wishes = purpose, recipe.hide, recipe.reveal
+            wishes = purpose, recipe.hide, recipe.reveal, self.engine
             return cached(self.digest, wishes, lambda: find(self._setup, screen))
 
     def _advance(self, seed: int, before: Stop | None, trail: Trail) -> Stop:

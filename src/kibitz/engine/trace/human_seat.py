@@ -11,11 +11,11 @@ from kibitz.engine.core.interface import Batch, Setup
 from kibitz.engine.core.observer import Question
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.cpython.worker import PythonWorker
-from kibitz.engine.observation.leaks.leak_check import Leak, find_leaks
-from kibitz.engine.observation.live_variables import live_variables
+from kibitz.engine.observation.find_secrets import find_secrets
+from kibitz.engine.observation.leaks.origins import Leak, locate_leaks
+from kibitz.engine.observation.secrets import Secrets
 from kibitz.engine.observation.views.seat_views import SeatViews
-from kibitz.engine.observation.views.secrets import find_secrets
-from kibitz.engine.observation.views.view import Secrets, View
+from kibitz.engine.observation.views.view import View
 from kibitz.engine.trace.planned_choices import sort_shuffled_cards
 from kibitz.engine.trace.planner import Planner
 from kibitz.players.agent import Agent, Search
@@ -65,25 +65,19 @@ class HumanSeat:
         self._planner.plans.append(index)
 
     @cached_property
-    def _all_leaks(self) -> list[Leak]:
-        return find_leaks(self._setup.game, [self._seat])
-
-    @property
     def leaks(self) -> list[Leak]:
-        """The secrets that a search would see at this choice. A local variable holds one only while it lives."""
-        live = {name.rpartition(".")[2] for name in self._views.live}
-        return [leak for leak in self._all_leaks if leak.name in live or not leak.name.isidentifier()]
+        """The stores in which a search would see hidden cards. Other secrets are dealt afresh for it."""
+        return locate_leaks(self._setup.game, self._setup.secrecy.open_stores)
 
     def hint(self) -> int | None:
         """What a search would choose, which knows only what the seat does. None if there can be no such search."""
-        return None if self.leaks or self.secrets.secret_fields else self._planner.advice()
+        return None if self.leaks else self._planner.advice()
 
 
 class _PersonsViews(SeatViews):
     """Plays by the planner's plans, and stops the game at the first choice for which there is none."""
 
     seen: View
-    live: list[str]  # the rules' local variables at that choice
 
     def __init__(self, worker: PythonWorker, secrets: Secrets, planner: Planner, person: int) -> None:
         super().__init__(worker, secrets)
@@ -125,7 +119,6 @@ class _PersonsViews(SeatViews):
             sort_shuffled_cards(self.known, self._planner.addresses)
             return index
         self.waiting_for, self.seen = question.seat, self.view(self._person)
-        self.live = list(live_variables(self.calls))
         self.table.stop()
 
     def name(self, value: Any, seat: int) -> str:

@@ -11,14 +11,14 @@ from kibitz.rules.parameters import bind, parameters_of
 MOST_BUDGET = 10_000_000
 
 
-def _mc(*, rollouts: int = 10) -> Search:
-    return Search(MC, _budget("rollouts", rollouts))
+def _mc(*, rollouts: int = 10, infer: bool = False) -> Search:
+    return Search(MC, _budget("rollouts", rollouts), infers=infer)
 
 
-def _mcts(*, iterations: int = 1000, exploration: float = 0.7) -> Search:
+def _mcts(*, iterations: int = 1000, exploration: float = 0.7, infer: bool = False) -> Search:
     if not 0 <= exploration <= 100:
         raise KibitzError(f"exploration must be from 0 to 100, not {exploration}")
-    return Search(MCTS, _budget("iterations", iterations), float(exploration))
+    return Search(MCTS, _budget("iterations", iterations), float(exploration), infer)
 
 
 SEARCHERS: dict[str, Callable[..., Search]] = {"mc": _mc, "mcts": _mcts}

@@ -22,6 +22,8 @@ NO_SEARCH, MC, MCTS = range(3)
 # Modes. A rollout waits for its seat's first choice, may go down a tree, and ends in random play.
 REAL, AT_RANDOM_NOW, BEFORE_FORCED, BEFORE_ROOT, IN_TREE, AT_LEAF = range(6)
 
+NO_ROLLOUTS = 0, 0, 0, 0  # as `RolloutCounts` are saved
+
 
 class StoppedGame(Protocol):
     """A game that is stopped at a choice."""
@@ -40,18 +42,20 @@ class RolloutCounts(Record):
     played: int
     discarded: int  # of those, the ones that broke or never ended
     steps: int  # in the others
+    doubtful: int  # searches that could not find enough other deals in time
 
-    def saved(self) -> tuple[int, int, int]:
-        return self.played, self.discarded, self.steps
+    def saved(self) -> tuple[int, int, int, int]:
+        return self.played, self.discarded, self.steps, self.doubtful
 
-    def restore(self, saved: tuple[int, int, int]) -> None:
-        self.played, self.discarded, self.steps = saved
+    def restore(self, saved: tuple[int, int, int, int]) -> None:
+        self.played, self.discarded, self.steps, self.doubtful = saved
 
 
 class SearchSeat(Record):
     kind: int
     budget: int  # rollouts for each option, or iterations
     exploration: float
+    infers: bool
     plan: int  # the option that its latest search settled on
 
 

@@ -1,1 +1,1 @@
-"""Finds secrets that the rules have copied into variables, where no re-deal reaches them."""
+"""Finds the secrets that lie outside piles and dice: whatever differs between the positions of two twins."""

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kibitz.cards.card_game import CardGame
+from kibitz.engine.observation.secrets import TO_MOVE, Secrets
 from kibitz.engine.observation.views.seat_history import SeatHistories
-from kibitz.engine.observation.views.view import SeatCopier, Secrets
+from kibitz.engine.observation.views.view import SeatCopier
 from kibitz.rules.game import Game
 
 
@@ -20,7 +21,7 @@ def blind_options(
     if places.keys().isdisjoint(_cards(options, histories)):
         return options
     # A list that all can see names its cards openly, and their places are the secret.
-    for name in secrets.naming_cards - secrets.from_mover.keys() - {"cards"}:
+    for name in secrets.naming_cards - secrets.masks(seat, TO_MOVE).keys() - {"cards"}:
         for card in _cards(getattr(game, name, None), histories):
             places.pop(card, None)
 

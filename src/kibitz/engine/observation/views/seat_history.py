@@ -24,7 +24,6 @@ class SeatHistories(TableObserver):
         self.logs: list[list[str]] = [[] for _ in range(self._table.players)]
         self.holders: dict[int, Any] = {id(holder): holder for holder in names.holders}
         self.card_types = {type(card) for pile in names.holders if isinstance(pile, Pile) for card in pile._cards}
-        self.last_seen_by = ALL_SEATS  # the seats that saw the latest card to be drawn or moved
         self._holder_names = dict(names.of_holders)
         self._throwing: Dice | None = None
         self._leaving: tuple[Pile[Any], int] | None = None  # the pile, and who sees the card leave
@@ -52,7 +51,6 @@ class SeatHistories(TableObserver):
             # A shuffle is settled by one more card, which stays where it is unless it has just been lifted.
             pile = next((pile for pile in self.known.piles if pile._cards is event.cards), None)
             if pile is not None and pile.ordered and (self._leaving is None or self._moving_pile):
-                self.last_seen_by = pile._viewers
                 self.tell(f"{self.name_of(pile)} has {self._card(event.outcomes[index])} next", pile._viewers)
         is_plain_roll = event.kind == ROLL and event.cup is None
         if is_plain_roll and self._table.thinking is None and not self.known.is_paused:
@@ -95,7 +93,7 @@ class SeatHistories(TableObserver):
         is_under = pile.ordered and place < cards_before
         way = f" from {self.name_of(source)} {'under' if is_under else 'to'} {self.name_of(pile)}"
         if not self._moving_pile:
-            self._leaving, self.last_seen_by = None, seats
+            self._leaving = None
             self.tell(card + way, seats, "?" + way)
             return
         saw_it_leave, was_shuffled = self._moving_pile[len(self._landed)]

@@ -1,16 +1,17 @@
 """Can say, at any moment of a game in CPython, what each seat sees and has seen."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kibitz.engine.core.observer import PICK, ChanceEvent, Question, TableObserver
 from kibitz.engine.cpython.worker import PythonWorker
-from kibitz.engine.observation.live_variables import live_variables, site_of
+from kibitz.engine.observation.live_variables import live_variables
+from kibitz.engine.observation.secrets import Secrets
 from kibitz.engine.observation.views.face_down import blind_options
 from kibitz.engine.observation.views.labels import OptionLabels
 from kibitz.engine.observation.views.seat_history import SeatHistories
-from kibitz.engine.observation.views.view import Secrets, View, view_of
+from kibitz.engine.observation.views.view import View, view_of
 from kibitz.rules.seats import ALL_SEATS
 from kibitz.rules.seen import label
 from kibitz.rules.source.call_stack import Call, users_calls
@@ -26,8 +27,6 @@ class SeatViews(TableObserver):
         self.table, self.game = worker.table, worker.setup.game
         self.names, self.secrets = OptionLabels(self.game), secrets or Secrets()
         self.histories = worker.observe(SeatHistories(self.table, self.names))
-        # Told of each value that a seat or chance picks, and of the line.
-        self.on_value_picked: Callable[[int | None, Any, str], None] = lambda seat, value, site: None
         worker.observe(self)
 
     def on_start(self) -> None:
@@ -35,7 +34,7 @@ class SeatViews(TableObserver):
         self.question: Question | None = None  # that is being answered, as its seat sees it
         self.true_options: Sequence[Any] = ()
         self.calls: list[Call] = []  # that have led to it
-        self.site = ""  # the line of the latest choice
+        self.site = 0  # the line of the latest choice
         self._seals = 0
         self._sealed: list[list[str | None]] = []
         self._announced: dict[tuple[int, str], str] = {}
@@ -57,8 +56,7 @@ class SeatViews(TableObserver):
 
     def on_chance(self, event: ChanceEvent, index: int) -> None:
         if event.kind == PICK and self.table.thinking is None:
-            value, site = event.outcomes[index], site_of(users_calls())
-            self.on_value_picked(None, value, site)
+            value, site = event.outcomes[index], _site_of(users_calls())
             for seat, log in enumerate(self.histories.logs):
                 if event.seen_by == ALL_SEATS:
                     log.append(f"chance picks {self.concealed(value, seat, site)}")
@@ -72,7 +70,7 @@ class SeatViews(TableObserver):
         self._announce()
         seen = blind_options(self.game, question.seat, question.options, self.histories, self.secrets)
         self.question, self.true_options, self.calls = question._replace(options=seen), question.options, users_calls()
-        self.site = site_of(self.calls)
+        self.site = _site_of(self.calls)
 
     def on_choice(self, question: Question, index: int) -> None:
         seat, seen = question.seat, self.question
@@ -99,23 +97,25 @@ class SeatViews(TableObserver):
             names = f"{len(options)} options #{zlib.crc32(names.encode()):08x}"
         return f"chooses{_asked(ask)}{'' if about is None else ' about ' + self.name(about, seat)} from {names}"
 
-    def concealed(self, value: Any, seat: int, site: str) -> str:
+    def concealed(self, value: Any, seat: int, site: int) -> str:
         """An option or a pick, without the cards that the seat must not learn."""
         if self._stands_for_a_card(value, site):
             return "?"
-        if site in self.secrets.naming_cards or not self.unseen_by(value) >> seat & 1:
+        if site in self.secrets.choices.open_lines or not self.unseen_by(value) >> seat & 1:
             return self.name(value, seat)
         if type(value) in (tuple, list) and not self.histories.unseen_by(value):
             return f"({', '.join(self.concealed(part, seat, site) for part in value)})"
         return "?"
 
-    def _stands_for_a_card(self, value: Any, site: str) -> bool:
-        open_words = self.secrets.private_picks.get(site)
-        return open_words is not None and not (isinstance(value, str) and label(value) in open_words)
+    def _stands_for_a_card(self, value: Any, site: int) -> bool:
+        open_words = self.secrets.choices.stand_ins.get(site)
+        return open_words is not None and not (isinstance(value, str) and value in open_words)
 
     def _overheard(self, ask: str | None) -> str | None:
         """The latest question, for the seats that are not asked."""
-        return None if self.site in self.secrets.private_asks and ask not in self.secrets.announced else ask
+        return (
+            None if self.site in self.secrets.choices.private_asks and ask not in self.secrets.choices.revealed else ask
+        )
 
     def unseen_by(self, value: Any) -> int:
         seats = 0
@@ -135,15 +135,13 @@ class SeatViews(TableObserver):
         mover, ask, about, options, lean, _, seen_by = question
         site, is_subset = self.site, lean is not None
         value = about if is_subset else options[index]
-        if not is_subset or index == 0:
-            self.on_value_picked(mover, value, site)
-        head, is_open = f"seat {mover} chooses{_asked(self._overheard(ask))}", ask in self.secrets.announced
-        unseen = 0 if is_open or site in self.secrets.naming_cards else self.unseen_by(value)
-        if ask in self.secrets.hidden_questions or (not is_open and self._stands_for_a_card(value, site)):
+        head, is_open = f"seat {mover} chooses{_asked(self._overheard(ask))}", ask in self.secrets.choices.revealed
+        unseen = 0 if is_open or site in self.secrets.choices.open_lines else self.unseen_by(value)
+        if ask in self.secrets.choices.hidden or (not is_open and self._stands_for_a_card(value, site)):
             unseen = ALL_SEATS
         if seen_by != ALL_SEATS:
             unseen = ~seen_by
-        is_secret = ask in self.secrets.hidden_questions or seen_by != ALL_SEATS
+        is_secret = ask in self.secrets.choices.hidden or seen_by != ALL_SEATS
         texts: list[str | None] = []
         for seat in range(self.table.players):
             if seat == mover or (is_subset and unseen >> seat & 1):
@@ -160,15 +158,19 @@ class SeatViews(TableObserver):
 
     def _announce(self) -> None:
         """Other fields follow from the events, but these may tell something new."""
-        for seat in range(self.table.players if self.secrets.announced else 0):
+        for seat in range(self.table.players if self.secrets.choices.revealed else 0):
             fields = view_of(self.game, seat, self.known, None, None, self.secrets).fields
-            for name in self.secrets.announced:
+            for name in self.secrets.choices.revealed:
                 if name in fields and self._announced.get((seat, name)) != (text := label(fields[name], (name,))):
                     self._announced[seat, name] = text
                     self.histories.logs[seat].append(f"{name} is {text}")
 
     def name(self, value: Any, seat: int) -> str:
         return self.names.of((value,), seat, self.known)[0]
+
+
+def _site_of(calls: Sequence[Call]) -> int:
+    return calls[-1].line_number if calls else 0
 
 
 def _asked(ask: str | None) -> str:

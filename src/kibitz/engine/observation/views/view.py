@@ -3,7 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
 from operator import is_
@@ -12,6 +12,7 @@ from typing import Any
 
 from kibitz.engine.core.observer import Question
 from kibitz.engine.observation.knowledge import KNOWN, Knowledge
+from kibitz.engine.observation.secrets import AT_THE_END, TO_MOVE, WAITING, Mask, Secrets, mask_of, part_of
 from kibitz.rules.dice import Dice
 from kibitz.rules.game import Game
 from kibitz.rules.pile import Pile
@@ -33,33 +34,8 @@ from kibitz.rules.source.places import is_users_module
 from kibitz.rules.state.contents import ATOMS, UNSET, contents
 from kibitz.rules.value_text import attributes_of
 
-# In a mask, the seat's own entry of a list that has one for each seat, and every other entry.
-OWN, ANY = "[own]", "[any]"
-# Nested dicts, by the steps of a path. True hides all that lies there.
-Mask = Any
-
 _DEEPEST = 40
 NAMELESS: Path = (None,)
-
-
-@dataclass(frozen=True, slots=True)
-class Secrets:
-    """What is kept from a seat beyond piles and dice. `find_secrets` works it out."""
-
-    from_mover: Mask = field(default_factory=dict)  # the fields and variables that hold secrets
-    from_others: Mask = field(default_factory=dict)
-    between_choices: Mask = field(default_factory=dict)  # and at the end
-    variables: frozenset[str] | None = None  # the only local variables that may be shown; None for all
-    naming_cards: frozenset[str] = frozenset()  # fields, variables and questions that name hidden cards openly
-    hidden_questions: frozenset[str] = frozenset()  # by `ask`: nobody learns what another seat answers
-    # By the line that chooses: its options stand for hidden cards, all but these.
-    private_picks: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    private_asks: frozenset[str] = frozenset()  # the lines whose `ask` holds a secret
-    announced: tuple[str, ...] = ()  # fields that depend on secrets, and are public all the same
-    fixed: Mapping[str, str] = field(default_factory=dict)  # fields that seem never to change, and their text
-    secret_fields: tuple[str, ...] = ()  # those that are masked during play
-    names: frozenset[str] = frozenset()  # all the fields, variables and questions that trial games have met
-    doubts_cards: bool = True  # whether to hide a hidden card wherever it is not known to be named openly
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -119,19 +95,19 @@ def view_of(
     """Changes nothing, and settles no shuffle. With no `known`, a seat knows only the piles and dice that it sees."""
     screen = screen or Secrets()
     is_mover = question is not None and question.seat == seat
-    masks = screen.between_choices if question is None else screen.from_mover if is_mover else screen.from_others
+    masks = screen.masks(seat, AT_THE_END if question is None else TO_MOVE if is_mover else WAITING)
     copier = SeatCopier(game, seat, known)
-    in_doubt = copier.hidden_cards() if screen.doubts_cards else ()
+    in_doubt = copier.hidden_cards()
 
     def seen(name: str, value: Any) -> Any:
-        copier.in_doubt = () if name in screen.naming_cards or name in screen.announced else in_doubt
-        return copier.copy(value, (name,), masks.get(name))
+        copier.in_doubt = () if name in screen.naming_cards or name in screen.choices.revealed else in_doubt
+        return copier.copy(value, (name,), mask_of(name, masks))
 
     fields = {name: seen(name, value) for name, value in named_fields(game)}
     shown = {
         name: seen(name, value)
         for name, value in (variables or {}).items()
-        if value is not game and (screen.variables is None or name in screen.variables) and masks.get(name) is not True
+        if value is not game and screen.has_tried(name) and mask_of(name, masks) is not True
     }
     if question is None:
         return View(seat, None, None, None, [], fields, shown, screen.fixed)
@@ -144,13 +120,6 @@ def view_of(
 def named_fields(value: Any) -> list[tuple[str, Any]]:
     """A pile takes its name from where it is first met, so a list of all piles comes last."""
     return sorted(attributes_of(value).items(), key=lambda pair: pair[0] == "piles")
-
-
-def mask_step(step: Any, holder: Any, seat: int, players: int) -> str:
-    if type(step) is Attribute:
-        return str(step)
-    is_by_seat = isinstance(holder, dict) or len(holder) == players
-    return OWN if is_by_seat and type(step) is int and step == seat else ANY
 
 
 def _only_mentions(value: Any) -> bool:
@@ -220,10 +189,10 @@ class SeatCopier:
     def _items(self, holder: Any, pairs: Iterable[tuple[Any, Any]], path: Path, mask: Mask) -> list[Any]:
         if not mask:
             return [item if type(item) is int else self.copy(item, (*path, step)) for step, item in pairs]
-        return [
-            self.copy(item, (*path, step), mask.get(mask_step(step, holder, self._seat, self._players)))
-            for step, item in pairs
-        ]
+        return [self.copy(item, (*path, step), part_of(mask, step, self._is_own(step, holder))) for step, item in pairs]
+
+    def _is_own(self, step: Any, holder: Any) -> bool:
+        return type(step) is int and step == self._seat and (isinstance(holder, dict) or len(holder) == self._players)
 
     def _key(self, key: Any) -> Any:
         return key if is_plain(key) else Opaque(label(self.copy(key, NAMELESS)))
@@ -234,9 +203,7 @@ class SeatCopier:
             name = function.__name__
             if name == "<lambda>":
                 name = f"lambda at line {function.__code__.co_firstlineno}"
-            cells = zip(getattr(getattr(function, "__code__", None), "co_freevars", ()), _cells(function), strict=False)
-            fields = {name: held for name, held in cells if held is not UNSET and name != "__class__"}
-            if not fields:
+            if not (fields := closure_of(function)):
                 return Opaque(name)
         elif isinstance(value, Fraction):
             return float(value)
@@ -244,7 +211,7 @@ class SeatCopier:
             return self.copy(value.tolist(), path, mask)
         elif isinstance(value, bytearray):
             return self.copy(list(value), path, mask)
-        elif _is_the_rules_own(type(value)):
+        elif is_the_rules_own(type(value)):
             name, fields = type(value).__name__, dict(fields_of(value) if is_frozen(value) else named_fields(value))
         else:
             return Opaque(type(value).__name__)
@@ -306,10 +273,12 @@ class SeatCopier:
         return SeenPile(path, tuple(faces), is_dice=True)
 
 
-def _cells(function: Any) -> list[Any]:
-    return [contents(cell)[0] for cell in getattr(function, "__closure__", None) or ()]
+def closure_of(function: Any) -> dict[str, Any]:
+    names = getattr(getattr(function, "__code__", None), "co_freevars", ())
+    cells = zip(names, (contents(cell)[0] for cell in getattr(function, "__closure__", None) or ()), strict=False)
+    return {name: held for name, held in cells if held is not UNSET and name != "__class__"}
 
 
-def _is_the_rules_own(cls: type) -> bool:
+def is_the_rules_own(cls: type) -> bool:
     is_ours = cls.__module__.startswith("kibitz.cards") or cls.__module__ == "types"
     return not issubclass(cls, Enum) and (is_ours or is_users_module(cls.__module__))
