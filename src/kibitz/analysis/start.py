@@ -5,7 +5,7 @@ import os
 import weakref
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kibitz.analysis.plan import MOST_GAMES, Number, read_count, read_seed
 from kibitz.engine.core.interface import DEFAULT_MAX_STEPS
@@ -21,6 +21,9 @@ from kibitz.rules.parameters import Settings
 from kibitz.rules.phrases import brief, counted, listed
 from kibitz.rules.seen import is_plain, label
 from kibitz.rules.value_text import written
+
+if TYPE_CHECKING:
+    from kibitz.engine.observation.features.hosts import SeatFeatures
 
 _MOST_SPELT_OUT = 1 << 20
 
@@ -145,6 +148,10 @@ class Position:
         """All that a seat has seen happen so far, one event to a line."""
         number = self._seat(seat)
         return self.walk.look(self.seed, self.stop, lambda twin: list(twin.views.log(number)))
+
+    def features(self, seat: int | None = None) -> "SeatFeatures":
+        """What a seat knows as named numbers, for a learner: those of its `view`, and those of each of its `options`."""
+        return self.walk.features(self.seed, self.stop, self._seat(seat))
 
     # The end.
 

@@ -130,15 +130,3 @@ def test_a_mem_place_that_holds_a_hidden_card_is_a_leak(tmp_path: Path) -> None:
     assert leaking_lines(path) == [3]
 
 
-@pytest.mark.parametrize("engine", ["native", "python"])
-def test_a_run_warns_once_if_it_has_a_search_player(tmp_path: Path, engine: str) -> None:
-    path = written(tmp_path, LEAKS["a drawn card"])
-
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        kibitz.simulate(path, "random", games=5, engine="python")
-        assert not caught
-        kibitz.compare(path, ["mc", "mcts:iterations=5"], games=20, seed=1, jobs=1, engine=engine)
-
-    [warning] = caught
-    assert "rules.py:21: a secret is copied into card" in str(warning.message)

@@ -158,6 +158,19 @@ def _prefetch(w: Writer, address: str) -> str:
     return "0"
 
 
+def _add_to_single(w: Writer, address: str, index: str, number: str) -> str:
+    place = w.value(f"getelementptr float, ptr {w.as_pointer(address)}, i64 {index}")
+    tag, single = w.module.alias_tag("singles"), w.value(f"fptrunc double {_as_float(w, number)} to float")
+    total = w.value(f"fadd float {w.value(f'load float, ptr {place}{tag}')}, {single}")
+    w.do(f"store float {total}, ptr {place}{tag}")
+    return "0"
+
+
+def _store_byte(w: Writer, address: str, index: str, number: str) -> str:
+    w.store(w.pointer(index, base=w.as_pointer(address)), 1, number, "bytes")
+    return "0"
+
+
 _OTHERS: dict[str, Callable[..., str]] = {
     "pos": lambda w, number: number,
     "neg": lambda w, number: _checked(w, "ssub", "0", number),
@@ -182,6 +195,8 @@ _OTHERS: dict[str, Callable[..., str]] = {
     "greatest_byte": partial(_fold_bytes, "umax", "i16"),
     "sum_of_bytes": partial(_fold_bytes, "add", "i32"),
     "prefetch": _prefetch,
+    "add_to_single": _add_to_single,
+    "store_byte": _store_byte,
     "to_float": _to_float,
     "exact_float": _exact_float,
     "to_int": _to_int,

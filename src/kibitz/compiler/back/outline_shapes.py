@@ -77,7 +77,8 @@ class ObjectShapes:
         declared = dataclasses.fields(record.cls) if dataclasses.is_dataclass(record.cls) else ()
         names = [*(each.name for each in declared), *(name for each in record.objects for name in attributes_of(each))]
         ordered = sorted((name for name in dict.fromkeys([*names, *fields]) if name in fields), key="piles".__eq__)
-        if record.is_made_in_play or not in_position:
+        # A constant tells one of several objects from the others.
+        if record.is_made_in_play or not in_position or len(record.objects) > 1:
             return ordered
         return [name for name in ordered if record.is_written(name) or not self._holds_constants(fields[name].type)]
 

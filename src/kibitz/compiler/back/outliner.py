@@ -280,12 +280,12 @@ class Outliner:
         for name, of in frame.variables.items():
             places = [offset + 8 * place for place in range(len(self._layout.widths(of)))]
             slots[name], offset = places, offset + 8 * len(places)
-        for root, name in roots_of(frame, roles):
-            if name is None:
+        for root, variable in roots_of(frame, roles):
+            if variable is None:
                 _leaf(walk, outline.STOP, self._label(root), str(self._label(frame.stop)))
             else:
-                held = [w.load(w.pointer(address, place), 8, "frame") for place in slots[name]]
-                self._put(walk, held, frame.variables[name], self._label(root))
+                held = [w.load(w.pointer(address, place), 8, "frame") for place in slots[variable]]
+                self._put(walk, held, frame.variables[variable], self._label(root))
         return []
 
 

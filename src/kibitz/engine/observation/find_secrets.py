@@ -13,7 +13,7 @@ from kibitz.engine.cpython.worker import PLAYING, trial_worker
 from kibitz.engine.observation.leaks.findings import Findings
 from kibitz.engine.observation.leaks.twin_trials import try_twins
 from kibitz.engine.observation.live_variables import live_variables
-from kibitz.engine.observation.secrets import AT_THE_END, Secrets
+from kibitz.engine.observation.secrets import WAITING, Secrets, mask_of
 from kibitz.engine.observation.views.seat_views import SeatViews
 from kibitz.engine.observation.views.view import SeatCopier, named_fields
 from kibitz.rules.errors import KibitzWarning
@@ -102,16 +102,16 @@ class _PlainGames(TableObserver):
     def _look(self) -> None:
         views, seat = self._views, self._worker.table.number % self._game.players
         self._work += _WORK_PER_VIEW
-        for name, value in views.view(seat).fields.items():
-            if len(texts := self._texts.setdefault(name, set())) < 2:
-                texts.add(label(value, (name,)))
         copier = SeatCopier(self._game, seat, views.known)
-        hidden, masks = copier.hidden_cards(), self._secrets.masks(seat, AT_THE_END)
-        for name, value in [*named_fields(self._game), *live_variables(views.calls).items()]:
+        hidden, masks = copier.hidden_cards(), self._secrets.masks(seat, WAITING)
+        fields = dict(named_fields(self._game))
+        for name, value in (fields | live_variables(views.calls)).items():
             self._names.add(name)
-            if hidden and name not in self._naming_cards and masks.get(name) is not True:
-                seen = copier.copy(value, (name,), masks.get(name))
-                self._naming_cards.update(() if hidden.isdisjoint(_leaves(seen)) else [name])
+            seen = copier.copy(value, (name,), mask_of(name, masks))
+            if name in fields and len(texts := self._texts.setdefault(name, set())) < 2:
+                texts.add(label(seen, (name,)))
+            if hidden and name not in self._naming_cards and not hidden.isdisjoint(_leaves(seen)):
+                self._naming_cards.add(name)
 
 
 def _leaves(value: Any, depth: int = 0) -> Iterator[Any]:

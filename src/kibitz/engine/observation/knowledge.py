@@ -29,6 +29,7 @@ class Knowledge(Observer[Pile[Any], Dice]):
         self.piles: list[Pile[Any]] = []  # those that may hold a card of some group
         self.cups: list[Dice] = []
         self._lifted: list[int] = []  # the tokens of the cards that are on their way, the next to land last
+        self._is_passing_round = False
 
     @shared
     def knows(self, pile: Pile[Any], place: int, seat: int) -> bool:
@@ -66,7 +67,7 @@ class Knowledge(Observer[Pile[Any], Dice]):
         for seat in range(self.players):
             # Where a card lies in a stock is plain to see, but not in a hand.
             if viewers >> seat & 1 and (pile._viewers or not pile.ordered):
-                self._take_the_known_twin(pile, place, seat)
+                self._pick_out(pile, place, seat)
         self._reveal(pile._tokens[place], viewers)
 
     @rare
@@ -80,9 +81,11 @@ class Knowledge(Observer[Pile[Any], Dice]):
             if pile._viewers >> seat & 1:
                 if not pile._is_loose(place):
                     self.groups[token * self.players + seat] = KNOWN
-            elif could_be_any and to._viewers >> seat & 1:
-                self._take_the_known_twin(pile, place, seat)
-            elif could_be_any:
+            elif not could_be_any and not (self.is_strict and pile._viewers):
+                continue
+            elif to._viewers >> seat & 1:
+                self._pick_out(pile, place, seat)
+            else:
                 self._enlist(pile)
                 self._mix(pile._tokens, seat)
         self._lifted.append(pile._tokens.pop(place))
@@ -92,8 +95,17 @@ class Knowledge(Observer[Pile[Any], Dice]):
         if self.is_paused:
             return
         self._look_at(pile)
+        # How the cards of a hand lay must not show in the pile that they go to.
+        if self.is_strict and pile._viewers > 0 and not self._is_passing_round:
+            for seat in range(self.players):
+                if not pile._viewers >> seat & 1 and self._has_several_groups(pile, seat, True):
+                    self._mix(pile._tokens, seat)
+        self._is_passing_round = False
         while pile._tokens:
             self._lifted.append(pile._tokens.pop())
+
+    def on_pass_round(self, in_transit: Pile[Any]) -> None:
+        self._is_passing_round = True
 
     @rare
     def on_lay(self, event: Lay[Pile[Any]]) -> None:
@@ -161,14 +173,36 @@ class Knowledge(Observer[Pile[Any], Dice]):
                         self.groups[index] = self.last_group
 
     @rare
-    def _take_the_known_twin(self, pile: Pile[Any], place: int, seat: int) -> None:
+    def _pick_out(self, pile: Pile[Any], place: int, seat: int) -> None:
+        """The seat is about to see this card, but not where in the pile it lay."""
+        if self.is_strict and not pile._viewers and self._has_several_groups(pile, seat, True):
+            self._enlist(pile)
+            self._mix(pile._tokens, seat)
+        is_known = self._take_the_known_twin(pile, place, seat)
+        if self.is_strict and not is_known and self._has_several_groups(pile, seat, False):
+            self._mix([token for token in pile._tokens if self.groups[token * self.players + seat] != KNOWN], seat)
+
+    @rare
+    def _has_several_groups(self, pile: Pile[Any], seat: int, counts_known: bool) -> bool:
+        first = -1
+        for token in pile._tokens:
+            group = self.groups[token * self.players + seat]
+            if counts_known or group != KNOWN:
+                if first not in (-1, group):
+                    return True
+                first = group
+        return False
+
+    @rare
+    def _take_the_known_twin(self, pile: Pile[Any], place: int, seat: int) -> bool:
         """A seat that knew of such a card here cannot tell that another like it has come out."""
         ours = pile._tokens[place] * self.players + seat
         for other, token in enumerate(pile._tokens):
             theirs = token * self.players + seat
             if self.groups[theirs] == KNOWN and pile._cards[other] == pile._cards[place]:
                 self.groups[theirs], self.groups[ours] = self.groups[ours], KNOWN
-                return
+                return True
+        return False
 
 
 class Redeal:

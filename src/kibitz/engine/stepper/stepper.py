@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from kibitz.compiler.errors import OutsideSubset
 from kibitz.engine.core.disk_cache import cached, rules_digest
 from kibitz.engine.core.interface import GameFault, Setup
 from kibitz.engine.cpython.worker import PLAYING
@@ -35,6 +36,9 @@ from kibitz.rules.phrases import listed, nearest
 from kibitz.rules.seat_layout import seating_of
 from kibitz.rules.source.error_messages import explain
 from kibitz.rules.source.places import place_of
+
+if TYPE_CHECKING:
+    from kibitz.engine.observation.features.hosts import FeatureHost, SeatFeatures
 
 Value = TypeVar("Value")
 
@@ -88,6 +92,7 @@ class Stepper:
         self._screen: Secrets | None = None
         self._root: Stop | None = None
         self._kept = 0
+        self._feature_hosts: dict[bool, FeatureHost] = {}  # by whether native code was asked for
         weakref.finalize(self, self._twin.dismiss).atexit = False
 
     def first(self, seed: int) -> Stop:
@@ -125,8 +130,7 @@ class Stepper:
     def screen(self) -> Secrets:
         if self._screen is None:
             hide, reveal = self.recipe.hide, self.recipe.reveal
-            with self._rules.in_force():
-                self._twin.go_back()
+            with self.at_the_start():
                 screen = find_secrets(self._setup.game, hide, reveal, warn=False, natively=self._native is not None)
                 _check_names([*hide, *reveal], screen, self._setup.game)
                 self._twin.views.secrets = self._screen = screen
@@ -136,10 +140,42 @@ class Stepper:
     def tried(self, purpose: Any, find: Callable[[Setup, Secrets], Value]) -> Value:
         """What `find` learns by playing these rules in CPython, or has learnt before in any process."""
         screen, recipe = self.screen(), self.recipe
-        with self._rules.in_force():
-            self._twin.go_back()
+        with self.at_the_start():
             wishes = purpose, recipe.hide, recipe.reveal, self.engine
             return cached(self.digest, wishes, lambda: find(self._setup, screen))
+
+    def feature_host(self, *, natively: bool = True) -> "FeatureHost":
+        """A new one, whose features are named."""
+        from kibitz.engine.observation.features.hosts import NativeFeatures, PythonFeatures
+        from kibitz.engine.observation.features.survey import survey
+
+        screen = self.screen()
+        with self.at_the_start():
+            host: FeatureHost | None = None
+            with suppress(OutsideSubset):
+                host = NativeFeatures(self._setup, screen) if natively and self._native is not None else None
+            host = host or PythonFeatures(self._setup, screen)
+            wishes = "shapes", self.recipe.hide, self.recipe.reveal, type(host).__name__
+            host.name_by(cached(self.digest, wishes, partial(survey, host)))
+        return host
+
+    def features(self, seed: int, stop: Stop, seat: int) -> "SeatFeatures":
+        path = self.look(seed, stop, lambda twin: [step.index for step in twin.path])
+        for natively in (True, False):
+            if natively not in self._feature_hosts:
+                self._feature_hosts[natively] = self.feature_host(natively=natively)
+            host = self._feature_hosts[natively]
+            with self._lock, nullcontext() if host.is_native else self.at_the_start():
+                if (found := host.features_after(path, seat)) is not None:
+                    return found
+        raise KibitzError(f"a position of {self.name} holds too many values to be written as features")
+
+    @contextmanager
+    def at_the_start(self) -> Iterator[None]:
+        """The rules are in force, and their game is in its starting position."""
+        with self._rules.in_force():
+            self._twin.go_back()
+            yield
 
     def _advance(self, seed: int, before: Stop | None, trail: Trail) -> Stop:
         stop = None

@@ -79,6 +79,13 @@ def _begin_outline() -> None:
     MACHINE.visits += 2 * outline.MOST_TOKENS
 
 
+def _outline_alone(value: Any, at: int) -> None:
+    first = MACHINE.first_outlined
+    _begin_outline()
+    intrinsics.outline_value(value, at)
+    MACHINE.first_outlined = first
+
+
 NATIVE_OVERLOADS: dict[Any, Any] = {
     records.account: lambda: _REGISTERS.account,
     outlines.users_line: intrinsics.users_line,
@@ -86,6 +93,7 @@ NATIVE_OVERLOADS: dict[Any, Any] = {
     outlines.may_change: intrinsics.may_change,
     outlines.begin_outline: _begin_outline,
     outlines.outline_value: intrinsics.outline_value,
+    outlines.outline_alone: _outline_alone,
     outlines.outline_part: intrinsics.outline_part,
     outlines.outline_position: intrinsics.outline_position,
     choice_secrecy.question_secrecy: lambda line, ask: ask_host(choice_secrecy.question_secrecy, int, (line, ask)),

@@ -52,6 +52,14 @@ def outline_value(value: Any, at: int) -> int:
     return end
 
 
+def outline_alone(value: Any, at: int) -> None:
+    """In the midst of a position's outline, but with no mention of its objects."""
+    outliner = current.account.outliner
+    met, outliner.met = outliner.met, {}
+    outline_value(value, at)
+    outliner.met = met
+
+
 def outline_part(value: Any, at: int) -> int:
     end: int = current.account.outliner.put(value, at, NO_STEP, outline.DEEPEST_VALUE, in_position=True)
     return end
@@ -192,7 +200,7 @@ class TokenReader:
         if kind == outline.TUPLE:
             return range(*parts) if labels[number] is range else tuple.__new__(labels[number], parts)
         if kind != outline.OBJECT:
-            return parts
+            return parts if kind == outline.LIST else Opaque("set" if kind == outline.SET else "dict")
         if not is_frozen(made := object.__new__(labels[number])):
             return Opaque(labels[number].__name__)
         for part, held in zip(parts_of(tokens, at), parts, strict=True):

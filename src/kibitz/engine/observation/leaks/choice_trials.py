@@ -31,6 +31,8 @@ class _Line:
     tries: int = 0  # of other answers, in which the twin came as far as a move
     proofs: int = 0  # in which it moved another card
     held: int = 0  # in which both options held their cards
+    telling: int = 0  # of the options in proofs, those that held any hidden card, as "pass" does not
+    fitting: int = 0  # and those that held the one that was moved
     named: int = 0  # or had their names in them
     is_covered: bool = False  # whether the card went face down, or another seat chose before it moved
     options_vary: bool = False
@@ -42,7 +44,7 @@ class _Line:
     @property
     def offers_cards(self) -> bool:
         if self.proofs or self.tries > 1:
-            return 3 * self.held > self.proofs
+            return 3 * self.held > self.proofs or self.fitting > 0.7 * self.telling
         return self.moved > 0.3 * self.holding
 
     @property
@@ -136,15 +138,15 @@ class _ChoiceTrials:
         moves = next(((one, other) for one, other in pairs if one.key != other.key), None)
         if moves is None:
             return
-        is_held = all(
-            any(note.fork == at and note.key == move.key for note in _notes(game, are_moves=False))
-            for game, move in zip(games, moves, strict=True)
-        )
+        held = [[note.key for note in _notes(game, are_moves=False) if note.fork == at] for game in games]
+        fits = [move.key in cards for cards, move in zip(held, moves, strict=True)]
+        is_held = all(fits)
         if not is_held and not moves[0].viewers >> forks[0].seat & 1:
             # To ask another seat for a card, one must say which.
             return
         cards = [self._runner.values.get(move.key) for move in moves]
         line.proofs, line.held = line.proofs + 1, line.held + is_held
+        line.telling, line.fitting = line.telling + sum(map(bool, held)), line.fitting + sum(fits)
         line.named += all(map(_has_name_of, options, cards))
         line.moving.update(words)
         between = (games[0].forks[each] for each in range(at, moves[0].fork + 1))

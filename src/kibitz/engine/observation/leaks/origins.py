@@ -51,7 +51,7 @@ def locate_leaks(game: Game, examples: Sequence[Example]) -> list[Leak]:
         for example in examples:
             if len(found) < _MOST_LEAKS and (leak := _located(game, example)) is not None:
                 found.setdefault(str(leak.place), leak)
-    return list(found.values())
+    return sorted(found.values(), key=lambda leak: (leak.place.file, leak.place.line))
 
 
 def _located(game: Game, example: Example) -> Leak | None:

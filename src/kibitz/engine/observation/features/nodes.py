@@ -1,0 +1,193 @@
+"""Gives each feature a number. Both engines run this source.
+
+Features form a tree. A *node* is reached from its parent by one step, such as a field, an index or a card. The host
+names a node when it is first met, and tells what is to be done with it.
+"""
+
+import ctypes
+from typing import Annotated, Any
+
+from kibitz.engine.observation.account.outlines import key_of, outline_alone
+from kibitz.engine.observation.account.records import account
+from kibitz.rules.dialect import add_words, multiply_words, rare, shared, shift_word, word
+from kibitz.rules.records import Array, Pointer, Record, Word
+from kibitz.rules.table import current
+
+MOST_NODES, MOST_TRAITS, MOST_ENTRIES, MOST_LINKS = 1 << 17, 1 << 19, 1 << 19, 3
+_SLOT_BITS = 18
+
+# The nodes that have no parent. A *kind* is a value, such as a card. Whatever cannot be told is added to NOWHERE.
+NOWHERE, KINDS, POSITION, SEAT, TO_MOVE, ASK, ABOUT, TAKEN, STILL_TO_ASK, RECENT, LAST_CHANCE = range(11)
+OWNERS, UNSEEN, OPTIONS, ACTIONS, TOP_NODES = range(11, 16)
+
+# Kinds of step, by what the step is. A word that is a key:
+KIND = 0
+# A label:
+ROOT, FIELD, CLASS, STOP = range(1, 5)
+# A number. A seat is counted on from the seat that looks:
+INDEX, OF_SEAT, IS_SEAT, PLACE = range(5, 9)
+# A kind. Only `IS` brings the kind's traits with it:
+KEY, IS, EQUALS, HAS, ASKED, ACTION = range(9, 15)
+# A node:
+SAME_AS, THING = 15, 16
+# Nothing:
+AGAIN, SIZE, LAST, TOP, REST, FACE_DOWN, IS_TAKEN = range(17, 24)
+
+# In place of a column.
+LEFT_OUT, NEEDS_CPYTHON = -1, -2
+
+
+class Node(Record):
+    hidden: Annotated[Array[int], 3]  # by situation, a bit for each seat from which it is kept
+    column: int  # in an observation. For an action, its number
+    is_by_seat: bool  # a list or a dict with an entry for each seat
+    is_seat: bool  # a number that seems to be a seat's
+    is_value: bool  # whether what it holds is one of few enough kinds to tell them apart
+    has_bag: bool  # a list whose items are also counted, wherever they lie
+    places: int  # of a pile, how many of the lowest are told apart
+    code: int  # of a kind that is a card, in the released observations
+    generic: int  # the same for all nodes whose paths differ only in their indexes, unless something is hidden there
+    first_trait: int
+    trait_count: int
+    link_count: int
+    links: Annotated[Array[int], MOST_LINKS]  # of an option, the lists, piles and dicts that it is an index or a key of
+    # Of the view in hand, if the stamp is its own.
+    stamp: int
+    entry: int
+    token_stamp: int
+    token: int
+
+
+class Entry(Record):
+    node: int
+    value: float
+
+
+class Slot(Record):
+    source: int  # the parent and the kind of step, or 0 if the slot is free
+    step: Word
+    node: int
+
+
+class Features(Record):
+    players: int
+    is_released: bool  # whether to write what the released observations need, and no more than they tell
+    counts_owners: bool
+    slots_used: int
+    at: int  # the token of the kind that the host is being asked about
+    slots: Pointer[Array[Slot]]
+    nodes: Pointer[Array[Node]]
+    traits: Pointer[Array[Entry]]
+    # Of the view in hand.
+    seat: int
+    situation: int
+    stamp: int
+    view_stamp: int
+    length: int  # of its outline
+    named_length: int  # less the piles that are listed only for their cards to be counted
+    depth: int  # 1 while what an option stands for is written
+    stops: Word  # a key of where the rules are waiting
+    needs_cpython: bool
+    row: int  # the address of an array of single floats to write to. If it is 0, entries are listed
+    entry_count: int
+    entries: Pointer[Array[Entry]]
+    option_count: int
+    option_starts: Pointer[Array[int]]  # the entries of the view come before the first option's
+    homes: Pointer[Array[int]]  # by token, the node that it was written under
+    owners: Pointer[Array[int]]  # by the token of a pile
+
+
+def features() -> Features:
+    found: Features = current.account.features
+    return found
+
+
+def new_node(parent: int, how: int, step: int) -> int:
+    node: int = current.account.names.new_node(parent, how, step)
+    return node
+
+
+def add_to_row(row: int, column: int, value: float) -> None:
+    ctypes.c_float.from_address(row + 4 * column).value += value
+
+
+def slot_count() -> int:
+    return 1 << _SLOT_BITS
+
+
+@shared
+def _slot(parent: int, how: int, step: int) -> Slot:
+    slots, source = features().slots, add_words(multiply_words(parent, 32), add_words(how, 1))
+    bits = multiply_words(add_words(multiply_words(source, 0x632BE59BD9B4E019), word(step)), word(0x9E3779B97F4A7C15))
+    place = shift_word(bits, 64 - _SLOT_BITS)
+    while (slot := slots[place]).source != 0 and (slot.source != source or slot.step != word(step)):
+        place = add_words(place, 1) & ((1 << _SLOT_BITS) - 1)
+    return slot
+
+
+@shared
+def child(parent: int, how: int, step: int) -> int:
+    slot = _slot(parent, how, step)
+    return slot.node if slot.source != 0 else _first_met(slot, parent, how, step)
+
+
+@rare
+def _first_met(slot: Slot, parent: int, how: int, step: int) -> int:
+    state = features()
+    if 2 * state.slots_used >= 1 << _SLOT_BITS:
+        state.needs_cpython = True
+        return NOWHERE
+    slot.node = new_node(parent, how, step)
+    slot.source, slot.step = 32 * parent + how + 1, word(step)
+    state.slots_used += 1
+    return slot.node
+
+
+@shared
+def kind_at(at: int) -> int:
+    """Of a token that is a value."""
+    features().at = at
+    return child(KINDS, KIND, account().tokens[at].key)
+
+
+def kind_of(value: Any, free: int) -> int:
+    """The tokens from `free` on may be written over."""
+    slot = _slot(KINDS, KIND, key := key_of(value))
+    if slot.source != 0:
+        return slot.node
+    outline_alone(value, free)
+    features().at = free
+    return _first_met(slot, KINDS, KIND, key)
+
+
+@shared
+def add(node: int, value: float) -> None:
+    state = features()
+    held = state.nodes[node]
+    if state.row == 0:
+        _list_entry(node, value)
+    elif held.column >= 0:
+        add_to_row(state.row, held.column, value)
+    elif held.column == NEEDS_CPYTHON:
+        state.needs_cpython = True
+
+
+@shared
+def _list_entry(node: int, value: float) -> None:
+    state = features()
+    held = state.nodes[node]
+    if held.stamp == state.stamp:
+        state.entries[held.entry].value += value
+    elif node != NOWHERE and state.entry_count < MOST_ENTRIES:
+        held.stamp, held.entry = state.stamp, state.entry_count
+        state.entries[held.entry].node, state.entries[held.entry].value = node, value
+        state.entry_count += 1
+
+
+@shared
+def add_with_traits(node: int) -> None:
+    state = features()
+    add(node, 1.0)
+    first = state.nodes[node].first_trait
+    for at in range(first, first + state.nodes[node].trait_count):
+        add(state.traits[at].node, state.traits[at].value)

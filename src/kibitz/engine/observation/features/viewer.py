@@ -1,0 +1,161 @@
+"""Writes all of one seat's features of a game that is waiting. Both engines run this source."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kibitz.compiler.outline import MOST_TOKENS
+from kibitz.engine.observation import choice_secrecy
+from kibitz.engine.observation.account.outlines import (
+    begin_outline,
+    may_change,
+    outline_part,
+    outline_position,
+    outline_value,
+    users_line,
+)
+from kibitz.engine.observation.account.records import NO_SEAT, account
+from kibitz.engine.observation.features import nodes
+from kibitz.engine.observation.features.counting import count_unseen_cards
+from kibitz.engine.observation.features.nodes import NOWHERE, add, child, features, kind_of
+from kibitz.engine.observation.features.recall import REMEMBERED, TAKES_ITEM, Recall, parts_of_memory
+from kibitz.engine.observation.features.writer import (
+    CARD,
+    DICE,
+    FIRST_VIEWER_BIT,
+    PILE,
+    SHOWS_PLACES,
+    UNSEEN_CARD,
+    UNSEEN_DIE,
+    relative,
+    write,
+    write_position,
+)
+from kibitz.engine.observation.secrets import AT_THE_END, TO_MOVE, WAITING
+from kibitz.rules.dialect import apart, shared
+from kibitz.rules.dice import Dice
+from kibitz.rules.game import Game
+from kibitz.rules.pile import Pile
+
+MOST_OPTIONS = 1 << 14  # that get features
+
+
+class Viewer:
+    def __init__(self, game: Game, recall: Recall) -> None:
+        self.game, self.recall = game, recall
+
+    @apart
+    def write_view(self, seat: int, mover: int) -> None:
+        """All but the question. There is no mover at the end, nor at chance."""
+        state = features()
+        state.seat, state.situation = seat, AT_THE_END if mover == NO_SEAT else TO_MOVE if mover == seat else WAITING
+        state.view_stamp = state.stamp = state.stamp + 1
+        state.entry_count = state.option_count = state.depth = 0
+        state.needs_cpython = False
+        begin_outline()
+        state.length = outline_position(self.game, self.outline_holder)
+        # The cards of a pile that the rules have dropped are unseen all the same.
+        state.named_length = state.length
+        if state.length < MOST_TOKENS and not state.is_released:
+            state.length = outline_part(self.recall.piles, state.length)
+        if state.length >= MOST_TOKENS:
+            return
+        write_position()
+        if not state.is_released:
+            count_unseen_cards()
+            add(child(nodes.SEAT, nodes.INDEX, seat), 1.0)
+            if mover != NO_SEAT:
+                add(child(nodes.TO_MOVE, nodes.IS_SEAT, relative(mover)), 1.0)
+            self._write_memories(seat)
+
+    @shared
+    def outline_holder(self, holder: Any, at: int) -> int:
+        tokens, seat, end = account().tokens, features().seat, at + 1
+        viewers = holder._viewers
+        sees = viewers >> seat & 1
+        if isinstance(holder, Dice):
+            for face in holder._faces:
+                kind = kind_of(face, end)
+                tokens[end].kind = UNSEEN_DIE if holder._unknown >> seat & 1 else CARD
+                tokens[end].step, tokens[end].value, tokens[end].end = face, kind, end + 1
+                end += end < MOST_TOKENS
+            tokens[at].kind, tokens[at].value = DICE, SHOWS_PLACES
+        else:
+            end = self._outline_cards(holder, end, sees)
+            # Where a known card lies in another's hand would tell of the cards around it.
+            shows_places = (holder.ordered and (sees or not viewers)) or (sees and features().is_released)
+            only_viewer = viewers.bit_length() if viewers > 0 and viewers & (viewers - 1) == 0 else 0
+            tokens[at].kind, tokens[at].value = PILE, bool(shows_places) | only_viewer << FIRST_VIEWER_BIT
+        tokens[at].key, tokens[at].end = 0, end
+        return end
+
+    def _outline_cards(self, pile: Pile[Any], at: int, sees: int) -> int:
+        state, tokens = features(), account().tokens
+        state.needs_cpython |= state.is_released and bool(sees) and pile._loose > 0
+        for place, card in enumerate(pile._cards):
+            if at >= MOST_TOKENS:
+                break
+            kind, end = kind_of(card, at), at + 1
+            is_known = self.recall.knows(pile, place, state.seat)
+            if sees and is_known and may_change(card):
+                end = outline_part(card, end)
+            token = tokens[at]
+            token.kind, token.value, token.end = CARD if is_known else UNSEEN_CARD, kind, end
+            token.key = 0 if is_known else self.recall.group_of(pile, place, state.seat)
+            at = end
+        return at
+
+    def _write_memories(self, seat: int) -> None:
+        if (kind := self.recall.last_chance[seat]) != NOWHERE:
+            add(child(nodes.LAST_CHANCE, nodes.EQUALS, kind), 1.0)
+        for age in range(REMEMBERED):
+            if (memory := self.recall.recent[seat * REMEMBERED + age]) == 0:
+                return
+            chooser, answer, ask, value = parts_of_memory(memory)
+            node = child(nodes.RECENT, nodes.INDEX, age)
+            add(child(node, nodes.IS_SEAT, NO_SEAT if chooser == NO_SEAT else relative(chooser)), 1.0)
+            add(child(node, nodes.ASKED, ask), 1.0)
+            add(child(node, nodes.EQUALS, value), 1.0)
+            if answer == TAKES_ITEM:
+                add(child(node, nodes.IS_TAKEN, 0), 1.0)
+
+    def write_question(self, mover: int, ask: str | None, about: Any, is_subset: bool) -> None:
+        """After the view."""
+        state = features()
+        if state.length >= MOST_TOKENS:
+            return
+        is_ours = mover == state.seat
+        if is_ours or not choice_secrecy.question_secrecy(users_line(), ask) & choice_secrecy.HAS_PRIVATE_ASK:
+            add(child(nodes.ASK, nodes.EQUALS, kind_of(ask, state.length)), 1.0)
+        if is_ours and outline_value(about, state.length) < MOST_TOKENS:
+            write(state.length, nodes.ABOUT, NO_SEAT, False)
+        if is_ours and is_subset and not state.is_released:
+            self._write_subset()
+
+    @shared
+    def _write_subset(self) -> None:
+        for kind in self.recall.taken:
+            add(child(nodes.TAKEN, nodes.HAS, kind), 1.0)
+        for kind in self.recall.still_to_ask:
+            add(child(nodes.STILL_TO_ASK, nodes.HAS, kind), 1.0)
+
+    def write_options(self, options: Sequence[Any], ask: str | None) -> None:
+        """After the question, for the seat that is asked. They are always listed as entries."""
+        state = features()
+        question = child(nodes.OPTIONS, nodes.ASKED, kind_of(ask, state.length))
+        if self.recall.layout.offers_unseen_cards:
+            self.recall.list_unknown(state.seat, account().unknown)
+        state.option_count = min(len(options), MOST_OPTIONS) if state.length < MOST_TOKENS else 0
+        for index in range(state.option_count):
+            state.option_starts[index], state.stamp = state.entry_count, state.stamp + 1
+            if (end := outline_value(options[index], state.length)) < MOST_TOKENS:
+                self._write_option(question, index, end)
+        state.option_starts[state.option_count] = state.entry_count
+
+    @shared
+    def _write_option(self, question: int, index: int, end: int) -> None:
+        state, tokens = features(), account().tokens
+        for at in range(state.length, end if self.recall.layout.offers_unseen_cards else 0):
+            if account().unknown.has(tokens[at].key):
+                add(child(child(question, nodes.FACE_DOWN, 0), nodes.INDEX, index), 1.0)
+                return
+        write(state.length, question, NO_SEAT, False)

@@ -1,0 +1,246 @@
+"""Turns the outline of a position into one seat's features. Both engines run this source."""
+
+import struct
+
+from kibitz.compiler import outline
+from kibitz.engine.observation.account.records import NO_SEAT, account
+from kibitz.engine.observation.account.tracker import mixed
+from kibitz.engine.observation.features import nodes
+from kibitz.engine.observation.features.nodes import NOWHERE, add, add_with_traits, child, features, kind_at
+from kibitz.rules.dialect import apart, shared
+
+# A pile's parts are its cards, with their kinds as values. The key of an unseen card is its group, and the step of a
+# die is its face. A card that the seat sees, and that play may change, has its own outline as its part.
+PILE, DICE, CARD, UNSEEN_CARD, UNSEEN_DIE = range(outline.FIRST_FREE_KIND, outline.FIRST_FREE_KIND + 5)
+# The value of a pile has these bits, and from there on the seat that alone sees it, counted from 1.
+SHOWS_PLACES, FIRST_VIEWER_BIT = 1, 1
+
+LARGEST = 1e9
+_MOST_INDEXES, _MOST_IN_A_BAG = 1024, 100
+
+
+def as_float(bits: int) -> float:
+    number: float = struct.unpack("<d", struct.pack("<q", bits))[0]
+    return number
+
+
+@apart
+def write_position() -> None:
+    state, tokens, at = features(), account().tokens, 0
+    while at < state.length:
+        state.homes[at], state.owners[at], at = NOWHERE, NO_SEAT, at + 1
+    state.stops = at = 0
+    while at < state.named_length:
+        node = child(nodes.POSITION, nodes.ROOT, tokens[at].step)
+        while node != NOWHERE and state.nodes[node].token_stamp == state.view_stamp:
+            node = child(node, nodes.AGAIN, 0)
+        if tokens[at].kind == outline.STOP:
+            state.stops = mixed(state.stops, tokens[at].value)
+        write(at, node, NO_SEAT, True)
+        at = tokens[at].end
+
+
+@shared
+def is_hidden(node: int) -> bool:
+    state = features()
+    return bool(state.nodes[node].hidden[state.situation] >> state.seat & 1)
+
+
+@shared
+def relative(seat: int) -> int:
+    state = features()
+    return seat - state.seat + (state.players if seat < state.seat else 0)
+
+
+@apart
+def write(at: int, node: int, owner: int, is_home: bool) -> None:
+    """`is_home` is False for an option, and for a part of the position that an option stands for."""
+    state, token = features(), account().tokens[at]
+    held, kind = state.nodes[node], token.kind
+    if is_home:
+        held.token_stamp, held.token = state.view_stamp, at
+    if is_hidden(node):
+        return
+    if is_home:
+        state.homes[at] = node
+    if kind <= outline.REAL:
+        _write_number(at, node)
+    elif kind <= outline.CONSTANT:
+        add_with_traits(child(node, nodes.IS, kind_at(at)))
+    elif kind == outline.MENTION:
+        _write_mention(token.value, node, is_home)
+    elif kind == outline.STOP:
+        add(child(node, nodes.STOP, token.value), 1.0)
+    elif kind == outline.LIST:
+        _write_list(at, node, owner, is_home)
+    elif kind in (outline.SET, outline.DICT):
+        _write_members(at, node, owner, is_home)
+    elif kind in (outline.TUPLE, outline.OBJECT):
+        _write_record(at, node, owner, is_home)
+    elif kind in (PILE, DICE):
+        _write_pile(at, node, owner, is_home)
+    if not is_home and kind <= outline.TUPLE:
+        for link in range(held.link_count):
+            _write_linked(at, node, held.links[link])
+
+
+def _write_number(at: int, node: int) -> None:
+    state, token = features(), account().tokens[at]
+    number = as_float(token.value) if token.kind == outline.REAL else float(token.value)
+    add(node, min(max(number, -LARGEST), LARGEST) if number == number else 0.0)
+    if state.nodes[node].is_seat and token.kind == outline.NUMBER and 0 <= token.value < state.players:
+        add(child(node, nodes.IS_SEAT, relative(token.value)), 1.0)
+
+
+def _write_mention(target: int, node: int, is_home: bool) -> None:
+    state = features()
+    if (home := state.homes[target] if target < state.length else NOWHERE) != NOWHERE:
+        add(child(node, nodes.SAME_AS, home), 1.0)
+        if not is_home and state.depth == 0:
+            _write_thing(target, node, home)
+
+
+@shared
+def _write_thing(at: int, option: int, home: int) -> None:
+    state = features()
+    state.depth += 1
+    write(at, child(option, nodes.THING, state.nodes[home].generic), NO_SEAT, False)
+    state.depth -= 1
+
+
+def _write_linked(at: int, option: int, holder: int) -> None:
+    state, tokens = features(), account().tokens
+    if state.nodes[holder].token_stamp != state.view_stamp or is_hidden(holder) or state.depth > 0:
+        return
+    whole, wanted = tokens[state.nodes[holder].token], tokens[at]
+    part, place = state.nodes[holder].token + 1, 0
+    while part < whole.end:
+        if whole.kind == outline.DICT:
+            found = tokens[part + 1].end if tokens[part + 1].key == wanted.key else 0
+        else:
+            found = part if wanted.kind == outline.NUMBER and wanted.value == place else 0
+        if found and tokens[found].kind == CARD and whole.value & SHOWS_PLACES:
+            add_with_traits(
+                child(child(option, nodes.THING, state.nodes[holder].generic), nodes.IS, tokens[found].value)
+            )
+        elif found and state.homes[found] != NOWHERE:
+            _write_thing(found, option, state.homes[found])
+        part, place = tokens[part].end, place + 1
+
+
+def _write_list(at: int, node: int, owner: int, is_home: bool) -> None:
+    state, tokens = features(), account().tokens
+    held, count = state.nodes[node], tokens[at].value
+    is_by_seat, part = held.is_by_seat and count == state.players, at + 1
+    add(child(node, nodes.SIZE, 0), float(count))
+    for place in range(count):
+        if is_by_seat:
+            item = child(node, nodes.OF_SEAT, relative(place))
+            write(part, item, place if owner == NO_SEAT else owner, is_home)
+        else:
+            item = child(node, nodes.INDEX, place) if place < _MOST_INDEXES else child(node, nodes.REST, 0)
+            write(part, item, owner, is_home)
+        if held.has_bag and not is_hidden(item):
+            if _is_countable(part):
+                add(child(node, nodes.HAS, kind_at(part)), 1.0)
+            if place == count - 1 and tokens[part].kind != outline.OBJECT and not any_part_changes(part):
+                write(part, child(node, nodes.LAST, 0), owner, False)
+        part = tokens[part].end
+
+
+@shared
+def any_part_changes(at: int) -> bool:
+    """Whether it is more than a plain value, so that its key might tell of what is hidden in it."""
+    tokens = account().tokens
+    for part in range(at, tokens[at].end):
+        kind = tokens[part].kind
+        if kind > outline.CONSTANT and kind != outline.TUPLE and (kind != outline.OBJECT or part != at):
+            return True
+    return False
+
+
+def _is_countable(at: int) -> bool:
+    token = account().tokens[at]
+    if token.kind == outline.NUMBER:
+        return -_MOST_IN_A_BAG <= token.value <= _MOST_IN_A_BAG
+    return token.kind not in (outline.REAL, outline.OBJECT) and not any_part_changes(at)
+
+
+def _write_members(at: int, node: int, owner: int, is_home: bool) -> None:
+    state, tokens = features(), account().tokens
+    part, is_dict = at + 1, tokens[at].kind == outline.DICT
+    while part < tokens[at].end:
+        key = tokens[member := part + is_dict]
+        if state.nodes[node].is_by_seat and key.kind == outline.NUMBER and 0 <= key.value < state.players:
+            add(child(node, nodes.IS_SEAT, relative(key.value)), 1.0)
+            entry, its_owner = child(node, nodes.OF_SEAT, relative(key.value)), key.value if owner == NO_SEAT else owner
+        else:
+            kind = kind_at(member) if key.key != 0 else NOWHERE
+            add(child(node, nodes.HAS, kind), 1.0)
+            entry, its_owner = child(node, nodes.KEY, kind) if is_dict else NOWHERE, owner
+        if is_dict:
+            write(key.end, entry, its_owner, is_home)
+        part = tokens[part].end
+
+
+def _write_record(at: int, node: int, owner: int, is_home: bool) -> None:
+    state, tokens = features(), account().tokens
+    record = child(node, nodes.CLASS, tokens[at].value)
+    if state.nodes[record].is_value and not any_part_changes(at):
+        kind = kind_at(at)
+        is_card = state.nodes[kind].code != 0
+        if is_card or not state.is_released:
+            add(child(node, nodes.EQUALS, kind), 1.0)
+        if is_card and state.is_released:
+            return
+    add(record, 1.0)
+    part, place = at + 1, 0
+    while part < tokens[at].end:
+        is_field = tokens[at].kind == outline.OBJECT
+        step = child(record, nodes.FIELD, tokens[part].step) if is_field else child(record, nodes.INDEX, place)
+        write(part, step, owner, is_home)
+        part, place = tokens[part].end, place + 1
+    if state.is_released:
+        add(child(record, nodes.SIZE, 0), float(place))
+
+
+def _write_pile(at: int, node: int, owner: int, is_home: bool) -> None:
+    state, tokens = features(), account().tokens
+    pile, part, count = tokens[at], at + 1, 0
+    places = state.nodes[node].places if pile.value & SHOWS_PLACES else 0
+    if owner == NO_SEAT:
+        owner = (pile.value >> FIRST_VIEWER_BIT) - 1
+    if is_home and pile.kind == PILE:
+        state.owners[at] = owner
+    totals = owners_node(owner) if is_home and pile.kind == PILE else NOWHERE
+    while part < pile.end:
+        card = tokens[part]
+        if card.kind == CARD:
+            add(child(node, nodes.HAS, card.value), 1.0)
+            if totals != NOWHERE:
+                add(child(totals, nodes.HAS, card.value), 1.0)
+            if count < places:
+                _write_card(part, child(node, nodes.PLACE, count), pile.kind == DICE, is_home)
+            if card.end == pile.end and pile.value & SHOWS_PLACES and pile.kind == PILE:
+                add_with_traits(child(child(node, nodes.TOP, 0), nodes.IS, card.value))
+        part, count = card.end, count + 1
+    add(child(node, nodes.SIZE, 0), float(count))
+
+
+def _write_card(at: int, place: int, is_die: bool, is_home: bool) -> None:
+    state, card = features(), account().tokens[at]
+    if is_die:
+        add(place, float(card.step))
+    elif state.is_released:
+        state.needs_cpython |= state.nodes[card.value].code == 0
+        add(place, float(state.nodes[card.value].code))
+    elif card.end > at + 1:
+        write(at + 1, place, NO_SEAT, is_home)
+    else:
+        add_with_traits(child(place, nodes.IS, card.value))
+
+
+@shared
+def owners_node(owner: int) -> int:
+    is_counted = owner != NO_SEAT and features().counts_owners
+    return child(nodes.OWNERS, nodes.OF_SEAT, relative(owner)) if is_counted else NOWHERE
