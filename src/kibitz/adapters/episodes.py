@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from kibitz.adapters.actions import HALVES, UnlistedOption
 from kibitz.adapters.features import LARGEST
 from kibitz.adapters.numbered_game import Arguments, Legend, Numbered, Turn
+from kibitz.adapters.one_game import OneGame
 from kibitz.analysis.start import Position
 from kibitz.rules.errors import UsageError
 from kibitz.rules.loading.game_lookup import GameSource
@@ -23,7 +24,7 @@ class Episodes(Legend):
             raise UsageError(f'render_mode must be "ansi" or "human", not {brief(render_mode)}')
         self.render_mode = render_mode
         self._game = Numbered(game, False, **arguments)
-        self._latest: Turn | None = None
+        self._play = OneGame(self._game)
         self._owes_a_step = False  # a game that ends before any choice is still an episode, with one step
 
     @property
@@ -42,42 +43,38 @@ class Episodes(Legend):
 
     @property
     def _turn(self) -> Turn:
-        if self._latest is None:
-            raise UsageError("call reset() first")
-        return self._latest
+        return self._play.turn
 
     @property
     def _seat(self) -> int:
-        return self._turn.position.seat or 0
+        return self._play.seat
 
     @property
     def _is_over(self) -> bool:
-        return self._turn.position.over and not self._owes_a_step
+        return self._play.is_over and not self._owes_a_step
 
     def _box(self) -> spaces.Space[Any]:
-        return spaces.Box(-LARGEST, LARGEST, (len(self._game.encoder.names),), np.float32)
+        return spaces.Box(-LARGEST, LARGEST, (len(self._game.features),), np.float32)
 
     def _begin(self, seed: int | None, generator: np.random.Generator) -> None:
-        self._latest = self._game.begin(int(generator.integers(2**63)) if seed is None else seed)
-        self._owes_a_step = self._latest.position.over
+        self._play.begin(int(generator.integers(2**63)) if seed is None else seed)
+        self._owes_a_step = self._play.is_over
         if self._owes_a_step and self._game.choices.number(HALVES[0]) is None:
             raise UnlistedOption("this game has ended before any choice, and actions= has no action 'other' to end it")
         self._show()
 
-    def _legal(self) -> list[int]:
-        return [self._game.choices.number(HALVES[0]) or 0] if self._owes_a_step else list(self._turn.legal)
-
     def _mask(self, seat: int) -> NDArray[np.int8]:
+        if seat == self._seat and not self._owes_a_step:
+            return self._play.mask()
         mask = np.zeros(len(self._game.choices.actions), np.int8)
-        if seat == self._seat:
-            mask[self._legal()] = 1
+        mask[self._game.choices.number(HALVES[0]) or 0] = seat == self._seat
         return mask
 
     def _take(self, action: Any) -> None:
         if not self._owes_a_step:
-            self._latest = self._turn.after(action)
-        elif (number := self._turn.numbering.checked(action)) not in self._legal():
-            raise UsageError(f"action {number} is not legal here\nThe only legal one is {self._legal()[0]}.")
+            self._play.take(action)
+        elif not self._mask(self._seat)[number := self._game.choices.checked(action)]:
+            raise UsageError(f"action {number} is not legal here\nThe only legal one is {self._mask(0).argmax()}.")
         self._owes_a_step = False
         self._show()
 
@@ -86,7 +83,4 @@ class Episodes(Legend):
             self.render()
 
     def _info(self) -> dict[str, Any]:
-        position = self._turn.position
-        if not self._is_over:
-            return {}
-        return {"scores": position.scores, "winners": position.winners, "tallies": position.tallies}
+        return self._play.results() if self._is_over else {}

@@ -113,6 +113,9 @@ class Encoder:
         self._places = {feature: place for place, feature in enumerate(features)}
         self.names = [*map(_name, features), *(f"spare {number}" for number in range(_SPARE))]
 
+    def column(self, feature: Feature) -> int | None:
+        return self._places.get(feature)
+
     def array(self, found: Mapping[Feature, float]) -> Array:
         array = np.zeros(len(self.names), np.float32)
         places: list[Any] = list(map(self._places.get, found))
@@ -126,6 +129,23 @@ class Encoder:
             else:
                 array[place] = value
         return np.clip(array, -LARGEST, LARGEST, out=array)
+
+
+class NamedEncoder:
+    """For a seat's features. What no trial game has shown is added into a few spare entries."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._columns = {name: column for column, name in enumerate(names)}
+        self.names = [*names, *(f"spare {number}" for number in range(_SPARE))]
+
+    def column(self, name: str) -> int:
+        return self._columns.get(name, len(self._columns) + _crc(name) % _SPARE)
+
+    def array(self, found: Mapping[str, float]) -> Array:
+        array = np.zeros(len(self.names), np.float32)
+        for name, value in found.items():
+            array[self.column(name)] += value
+        return array
 
 
 def event_of(line: str) -> str:

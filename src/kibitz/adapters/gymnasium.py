@@ -46,21 +46,21 @@ class Environment(Episodes, gymnasium.Env[Array, Any]):
         gymnasium.Env.reset(self, seed=seed)
         self._begin(seed, self.np_random)
         self._illegal = 0
-        return self._turn.array(0), {"action_mask": self._mask(0)}
+        return self._play.array(0), {"action_mask": self._mask(0)}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Gymnasium has no masks of its own, so an illegal action is no error. It changes nothing."""
         if self._is_over:
             raise UsageError("the game is over\nFor another, call reset().")
-        if self._turn.numbering.checked(action) in self._legal():
+        if self._mask(0)[self._game.choices.checked(action)]:
             self._take(action)
             self._illegal = 0
         else:
             self._note_illegal()
-        turn, is_over = self._turn, self._is_over
-        is_truncated = (is_over and turn.position.cut_short) or self._illegal >= _MOST_ILLEGAL_IN_A_ROW
+        play, is_over = self._play, self._is_over
+        is_truncated = (is_over and play.is_cut_short) or self._illegal >= _MOST_ILLEGAL_IN_A_ROW
         info = {"action_mask": self._mask(0), "illegal": self._illegal > 0, **self._info()}
-        return turn.array(0), turn.rewards()[0] if is_over else 0.0, is_over and not is_truncated, is_truncated, info
+        return play.array(0), play.rewards()[0] if is_over else 0.0, is_over and not is_truncated, is_truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Where learners that take masks look for them."""

@@ -5,8 +5,16 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-from kibitz.adapters.actions import HALVES, PART, Action, Declared, Numbering, Rest, declared, foreseen
-from kibitz.adapters.features import Array, Encoder, Flattener, HistoryEncoder, foreseen_events, foreseen_features
+from kibitz.adapters.actions import HALVES, PART, WHOLE, Action, Declared, Numbering, Rest, declared, foreseen
+from kibitz.adapters.features import (
+    Array,
+    Encoder,
+    Flattener,
+    HistoryEncoder,
+    NamedEncoder,
+    foreseen_events,
+    foreseen_features,
+)
 from kibitz.adapters.rewards import SCORE, WIN, rewards, usual_reward
 from kibitz.adapters.trial_games import STEPS_PER_GAME, survey
 from kibitz.analysis.plan import Number, read_count
@@ -17,6 +25,8 @@ from kibitz.rules.errors import KibitzWarning, UsageError
 from kibitz.rules.loading.game_lookup import GameSource
 from kibitz.rules.parameters import Settings
 from kibitz.rules.phrases import brief, listed, nearest
+
+VIEW, FEATURES = "view", "features"
 
 
 class Arguments(TypedDict, total=False):
@@ -31,6 +41,7 @@ class Arguments(TypedDict, total=False):
     actions: Declared | None
     extra_actions: Declared
     trial_games: Number
+    observation: str
 
 
 class Numbered:
@@ -47,6 +58,9 @@ class Numbered:
         reward, actions, games = (given.pop(name, None) for name in ("reward", "actions", "trial_games"))
         if reward not in (None, WIN, SCORE):
             raise UsageError(f'reward must be "win" or "score", not {brief(reward)}')
+        self.observation: str = given.pop("observation", VIEW)
+        if self.observation not in (VIEW, FEATURES):
+            raise UsageError(f'observation must be "view" or "features", not {brief(self.observation)}')
         games = None if games is None else read_count("trial_games", games, 1, 10**9)
         extra = declared("extra_actions", given.pop("extra_actions", ()))
         listing = None if actions is None else declared("actions", actions)
@@ -72,6 +86,15 @@ class Numbered:
         steps = [("so far", str(action)) for action in self.choices.actions if action.kind == PART]
         self.encoder = Encoder([*foreseen_features(found.features, found.cards), *steps])
         self._has_warned = False
+
+    @cached_property
+    def named_encoder(self) -> NamedEncoder:
+        steps = [f"so far = {action}" for action in self.choices.actions if action.kind != WHOLE]
+        return NamedEncoder([*self.first.walk.shapes().names, *steps])
+
+    @property
+    def features(self) -> list[str]:
+        return (self.encoder if self.observation == VIEW else self.named_encoder).names
 
     @cached_property
     def history_encoder(self) -> HistoryEncoder:
@@ -105,7 +128,7 @@ class Legend:
     @property
     def features(self) -> list[str]:
         """What each entry of an observation stands for."""
-        return list(self._game.encoder.names)
+        return list(self._game.features)
 
     @property
     def reward(self) -> str:
@@ -182,11 +205,23 @@ class Turn:
         return self._memo["text", seat]  # type: ignore[no-any-return]
 
     def array(self, seat: int) -> Array:
+        if self.game.observation == FEATURES:
+            return self.game.named_encoder.array(self.position.features(seat).view) + self.steps_array(seat)
         features = self.game.flattener.features(self.position.view(seat))
+        features |= {("so far", step): value for step, value in self._steps_so_far(seat).items()}
+        return self.game.encoder.array(features)
+
+    def steps_array(self, seat: int) -> Array:
+        """What the steps so far add to the seat's features."""
+        steps = self._steps_so_far(seat).items()
+        return self.game.named_encoder.array({f"so far = {step}": value for step, value in steps})
+
+    def _steps_so_far(self, seat: int) -> dict[str, float]:
+        found: dict[str, float] = {}
         for number, step in enumerate(self._own_steps(seat), 1):
             # Each step's number is added, so that halves taken in another order differ.
-            features["so far", step] = features.get(("so far", step), 0.0) + (number if "…" in step else 1.5**number)
-        return self.game.encoder.array(features)
+            found[step] = found.get(step, 0.0) + (number if "…" in step else 1.5**number)
+        return found
 
     def information(self, seat: int) -> Information:
         """All that the seat has seen and done. It is made of events alone, so no variable can leak into it."""

@@ -98,7 +98,7 @@ class State(pyspiel.State):  # type: ignore[misc]
 class Observer:
     def __init__(self, game: Numbered, perfect_recall: bool) -> None:
         self._history = game.history_encoder if perfect_recall else None
-        sizes = {"observation": len(game.encoder.names), **(self._history.sizes if self._history else {})}
+        sizes = {"observation": len(game.features), **(self._history.sizes if self._history else {})}
         self.tensor = np.zeros(sum(sizes.values()), np.float32)
         self.dict = dict(zip(sizes, np.split(self.tensor, np.cumsum(list(sizes.values()))[:-1]), strict=True))
 

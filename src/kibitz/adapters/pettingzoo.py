@@ -44,7 +44,7 @@ class Environment(Episodes, AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._begin(seed, self._generator)
         if seed is not None:
-            self._generator = np.random.default_rng(self._turn.position.seed)
+            self._generator = np.random.default_rng(self._play.seed)
         self.agents = list(self.possible_agents)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._report()
@@ -53,7 +53,7 @@ class Environment(Episodes, AECEnv):  # type: ignore[misc]
         if agent not in self.possible_agents:
             raise UsageError(f"there is no agent {brief(agent)}, only {listed(self.possible_agents)}")
         seat = self.possible_agents.index(agent)
-        return {"observation": self._turn.array(seat), "action_mask": self._mask(seat)}
+        return {"observation": self._play.array(seat), "action_mask": self._mask(seat)}
 
     def step(self, action: Any) -> None:
         if not self._is_over:
@@ -69,8 +69,8 @@ class Environment(Episodes, AECEnv):  # type: ignore[misc]
         """Nothing is held that the garbage collector does not free."""
 
     def _report(self) -> None:
-        is_over, is_cut_short = self._is_over, self._turn.position.cut_short
-        paid = self._turn.rewards() if is_over else [0.0] * len(self.agents)
+        is_over, is_cut_short = self._is_over, self._play.is_cut_short
+        paid = self._play.rewards() if is_over else [0.0] * len(self.agents)
         self.rewards = dict(zip(self.agents, paid, strict=True))
         self.terminations = dict.fromkeys(self.agents, is_over and not is_cut_short)
         self.truncations = dict.fromkeys(self.agents, is_over and is_cut_short)

@@ -102,14 +102,14 @@ class _PlainGames(TableObserver):
     def _look(self) -> None:
         views, seat = self._views, self._worker.table.number % self._game.players
         self._work += _WORK_PER_VIEW
-        copier = SeatCopier(self._game, seat, views.known)
+        copier, unmasked = (SeatCopier(self._game, seat, views.known) for _ in range(2))
         hidden, masks = copier.hidden_cards(), self._secrets.masks(seat, WAITING)
         fields = dict(named_fields(self._game))
         for name, value in (fields | live_variables(views.calls)).items():
             self._names.add(name)
             seen = copier.copy(value, (name,), mask_of(name, masks))
             if name in fields and len(texts := self._texts.setdefault(name, set())) < 2:
-                texts.add(label(seen, (name,)))
+                texts.add(label(seen if name not in masks else unmasked.copy(value, (name,)), (name,)))
             if hidden and name not in self._naming_cards and not hidden.isdisjoint(_leaves(seen)):
                 self._naming_cards.add(name)
 

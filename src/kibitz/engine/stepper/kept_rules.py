@@ -7,7 +7,7 @@ import dis
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from operator import is_
 from types import FunctionType
@@ -16,7 +16,7 @@ from typing import Any
 from kibitz.engine.cpython.worker import PLAYING
 from kibitz.rules.game import Game
 from kibitz.rules.loading.modules import RulesImporter
-from kibitz.rules.source.function_text import nested_code
+from kibitz.rules.source.function_text import nested_code, remembered, source_text
 from kibitz.rules.source.syntax_rewrite import PRIVATE_NAMES
 from kibitz.rules.state.contents import Variables
 from kibitz.rules.state.module_state import ModuleState
@@ -49,7 +49,18 @@ class KeptRules:
         self._importers: list[Any] = [each for each in sys.meta_path if isinstance(each, RulesImporter)]
         self._importers = self._importers[:1] if any(map(_imports, found.functions)) else []
         self._modules = {name: module for name, module in sys.modules.items() if self._is_beside(name)}
+        files = {function.__code__.co_filename for function in found.functions}
+        self._texts = {file: text for file in files if (text := source_text(file)) is not None}
         self._is_in_force = False
+
+    @contextmanager
+    def with_texts(self) -> Iterator[None]:
+        """In force, and fit to be compiled, though their files may have changed or may never have been written."""
+        with self.in_force(), ExitStack() as stack:
+            for file, text in self._texts.items():
+                if source_text(file) != text:
+                    stack.enter_context(remembered(file, text))
+            yield
 
     def closed(self) -> None:
         """Once the rules have been closed, which has taken their ordered sets back."""

@@ -38,7 +38,8 @@ from kibitz.rules.source.error_messages import explain
 from kibitz.rules.source.places import place_of
 
 if TYPE_CHECKING:
-    from kibitz.engine.observation.features.hosts import FeatureHost, SeatFeatures
+    from kibitz.engine.observation.features.hosts import FeatureHost, NativeFeatures, SeatFeatures
+    from kibitz.engine.observation.features.shapes import Shapes
 
 Value = TypeVar("Value")
 
@@ -139,41 +140,53 @@ class Stepper:
 
     def tried(self, purpose: Any, find: Callable[[Setup, Secrets], Value]) -> Value:
         """What `find` learns by playing these rules in CPython, or has learnt before in any process."""
-        screen, recipe = self.screen(), self.recipe
-        with self.at_the_start():
-            wishes = purpose, recipe.hide, recipe.reveal, self.engine
-            return cached(self.digest, wishes, lambda: find(self._setup, screen))
-
-    def feature_host(self, *, natively: bool = True) -> "FeatureHost":
-        """A new one, whose features are named."""
-        from kibitz.engine.observation.features.hosts import NativeFeatures, PythonFeatures
-        from kibitz.engine.observation.features.survey import survey
-
         screen = self.screen()
         with self.at_the_start():
-            host: FeatureHost | None = None
-            with suppress(OutsideSubset):
-                host = NativeFeatures(self._setup, screen) if natively and self._native is not None else None
-            host = host or PythonFeatures(self._setup, screen)
-            wishes = "shapes", self.recipe.hide, self.recipe.reveal, type(host).__name__
-            host.name_by(cached(self.digest, wishes, partial(survey, host)))
-        return host
+            return self.remembered(purpose, lambda: find(self._setup, screen))
+
+    def remembered(self, purpose: Any, find: Callable[[], Value]) -> Value:
+        return cached(self.digest, (purpose, self.recipe.hide, self.recipe.reveal, self.engine), find)
+
+    def native_features(self) -> "NativeFeatures | None":
+        """A new host, if the rules compile."""
+        from kibitz.engine.observation.features.hosts import NativeFeatures
+
+        if self._native is not None:
+            screen = self.screen()
+            with self.at_the_start(), suppress(OutsideSubset):
+                return NativeFeatures(self._setup, screen)
+        return None
+
+    def shapes(self) -> "Shapes":
+        return self._feature_host(natively=True).names.shapes
 
     def features(self, seed: int, stop: Stop, seat: int) -> "SeatFeatures":
         path = self.look(seed, stop, lambda twin: [step.index for step in twin.path])
         for natively in (True, False):
-            if natively not in self._feature_hosts:
-                self._feature_hosts[natively] = self.feature_host(natively=natively)
-            host = self._feature_hosts[natively]
-            with self._lock, nullcontext() if host.is_native else self.at_the_start():
+            host = self._feature_host(natively=natively)
+            with self._lock if host.is_native else self.at_the_start():
                 if (found := host.features_after(path, seat)) is not None:
                     return found
         raise KibitzError(f"a position of {self.name} holds too many values to be written as features")
 
+    def _feature_host(self, *, natively: bool) -> "FeatureHost":
+        from kibitz.engine.observation.features.hosts import TRIAL_STEPS, PythonFeatures
+        from kibitz.engine.observation.features.survey import survey
+
+        if natively not in self._feature_hosts:
+            screen = self.screen()
+            native, shapes = (self.native_features(), None) if natively else (None, self.shapes())
+            with self.at_the_start():
+                host = native or PythonFeatures(self._setup, screen)
+                purpose = "shapes", min(self.recipe.max_steps, TRIAL_STEPS), host.is_native
+                host.name_by(shapes or self.remembered(purpose, partial(survey, host)))
+            self._feature_hosts[natively] = host
+        return self._feature_hosts[natively]
+
     @contextmanager
     def at_the_start(self) -> Iterator[None]:
         """The rules are in force, and their game is in its starting position."""
-        with self._rules.in_force():
+        with self._rules.with_texts():
             self._twin.go_back()
             yield
 

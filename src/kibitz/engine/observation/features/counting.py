@@ -9,7 +9,7 @@ from typing import Annotated
 from kibitz.engine.observation.account.records import NO_SEAT, account
 from kibitz.engine.observation.features import nodes
 from kibitz.engine.observation.features.nodes import NOWHERE, add, child, features
-from kibitz.engine.observation.features.writer import PILE, UNSEEN_CARD, owners_node
+from kibitz.engine.observation.features.writer import PILE, SHOWS_PLACES, UNSEEN_CARD, owners_node
 from kibitz.rules.dialect import apart, shared
 from kibitz.rules.records import Array, Record
 from kibitz.rules.table import current
@@ -23,6 +23,8 @@ class Group(Record):
     home: int  # the node of the one pile that has all its places, or NOWHERE
     pile: int  # that pile's token
     owner: int
+    size: int
+    is_uppermost: bool  # whether the top card of its pile is one of them, and the pile holds others too
 
 
 class Groups(Record):
@@ -53,9 +55,13 @@ def count_unseen_cards() -> None:
             if group.stamp != state.view_stamp:
                 group.number, group.stamp = tokens[at].key, state.view_stamp
                 group.pile, group.home, group.owner = pile, state.homes[pile], state.owners[pile]
+                group.size, group.is_uppermost = 0, False
             elif group.pile != pile:
                 group.home = NOWHERE
                 group.owner = group.owner if group.owner == state.owners[pile] else NO_SEAT
+            group.size += 1
+            if at + 1 == tokens[pile].end and tokens[pile].value & SHOWS_PLACES:
+                group.is_uppermost = group.size < at - pile
     for at in range(first, state.length):
         if tokens[at].kind == UNSEEN_CARD:
             group = _group(tokens[at].key)
@@ -64,3 +70,5 @@ def count_unseen_cards() -> None:
                 add(child(totals, nodes.HAS, tokens[at].value), 1.0)
             if group.home != NOWHERE or totals == NOWHERE:
                 add(child(nodes.UNSEEN if group.home == NOWHERE else group.home, nodes.HAS, tokens[at].value), 1.0)
+            if group.home != NOWHERE and group.is_uppermost:
+                add(child(child(group.home, nodes.UPPERMOST, 0), nodes.HAS, tokens[at].value), 1.0)

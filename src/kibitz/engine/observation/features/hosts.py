@@ -33,7 +33,7 @@ from kibitz.rules.judged_ending import JudgedEnding
 from kibitz.rules.records import Array, Words, address, allocate, numbers_of
 from kibitz.rules.table import playing_with
 
-_TRIAL_STEPS, _MOST_MOVES = 3000, 1 << 20
+TRIAL_STEPS, MOST_MOVES = 3000, 1 << 20
 _LEAST_PACKED, _PACKED_PER_GAME = 1 << 23, 1 << 16  # bytes
 
 
@@ -136,7 +136,7 @@ class NativeFeatures(FeatureHost):
         registers.count, registers.episodes = games, allocate(Array[Episode], games)
         registers.endings = allocate(Array[JudgedEnding], games, self.features.players)
         registers.action_count, registers.options_of_actions = actions, allocate(Words, games * actions)
-        registers.most_moves = min(self._max_steps, _MOST_MOVES) + 1
+        registers.most_moves = min(self._max_steps, MOST_MOVES) + 1
         registers.moves, registers.rows, registers.masks = allocate(Words, games * registers.most_moves), 0, 0
         self.host.table.max_steps = registers.most_moves - 1
         # Each step packs the positions into one of these, from the other.
@@ -164,7 +164,7 @@ class NativeFeatures(FeatureHost):
         self.look.wants_options = True
         for number in range(first, first + self.most_trial_views):
             episode.choice, episode.seed = BEGIN, first_state(0, number, 0)
-            for move in range(_TRIAL_STEPS):
+            for move in range(TRIAL_STEPS):
                 episode.viewer = random.randrange(players) if move % 4 == number % 4 else NO_SEAT
                 self.step()
                 if episode.status == FAILED and self.host.block.machine.interrupt:
@@ -221,7 +221,7 @@ class PythonFeatures(FeatureHost):
 
         def at_stop() -> None:
             nonlocal is_wanted
-            if not (is_wanted := on_view()) or self.table.steps > _TRIAL_STEPS:
+            if not (is_wanted := on_view()) or self.table.steps > TRIAL_STEPS:
                 self.table.stop()
             look.choice = random.randrange(look.option_count)
             look.viewer = random.randrange(self.features.players) if random.random() < 0.25 else NO_SEAT

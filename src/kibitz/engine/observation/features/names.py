@@ -37,7 +37,7 @@ _TOP_NAMES = {
     nodes.OPTIONS: "option",
 }
 _WORDS = {nodes.SIZE: " size", nodes.LAST: "[-1]", nodes.TOP: " top", nodes.REST: "[...]", nodes.AGAIN: "'"}
-_WORDS |= {nodes.FACE_DOWN: " face down", nodes.IS_TAKEN: " taken"}
+_WORDS |= {nodes.FACE_DOWN: " face down", nodes.IS_TAKEN: " taken", nodes.UPPERMOST: " uppermost"}
 _ITEMS = (nodes.INDEX, nodes.OF_SEAT, nodes.KEY, nodes.PLACE, nodes.LAST, nodes.REST)
 _DEEPEST_TRAIT = 2
 
@@ -80,6 +80,10 @@ class CardNames:
         """As in the labels of options."""
         return self._at_the_start.get(id(value)) or self._labels.of([value])[0]
 
+    def has_home(self, value: Any) -> bool:
+        """Whether it is a pile or an object that goes by where it was as the game began."""
+        return self._labels.has_home(value)
+
     def short(self, value: Any) -> str:
         return self._short.get(text := self.full(value), text)
 
@@ -109,9 +113,9 @@ class FeatureNames:
             state.nodes[NOWHERE].hidden[situation] = ALL_SEATS
 
     def set_columns(self, column_of: Callable[[int], int]) -> None:
+        """Before any node has been met."""
         self.column_of = column_of
-        for node in range(nodes.ABOUT, len(self.named)):
-            self._state.nodes[node].column = column_of(node)
+        self._state.nodes[nodes.ABOUT].column = column_of(nodes.ABOUT)
 
     def new_node(self, parent: int, how: int, step: int) -> int:
         if how == nodes.KIND:
@@ -132,6 +136,10 @@ class FeatureNames:
 
     def _make(self, parent: int, how: int, step: Any) -> int:
         is_the_game = isinstance(step, Game) or (how == nodes.SAME_AS and not self.named[step].name)
+        # Most questions have no name, and are about nothing.
+        is_unasked = step is None and (parent in (nodes.ASK, nodes.ABOUT) or self.named[parent].parent == nodes.RECENT)
+        if is_unasked and (how == nodes.ASKED or parent < nodes.TOP_NODES) and not self._state.is_released:
+            return NOWHERE
         if (is_the_game and how != nodes.KIND) or (how == nodes.ROOT and not self._is_shown(step)):
             return NOWHERE
         above, text = self.named[parent], self._text(parent, how, step)

@@ -31,7 +31,7 @@ KEY, IS, EQUALS, HAS, ASKED, ACTION = range(9, 15)
 # A node:
 SAME_AS, THING = 15, 16
 # Nothing:
-AGAIN, SIZE, LAST, TOP, REST, FACE_DOWN, IS_TAKEN = range(17, 24)
+AGAIN, SIZE, LAST, TOP, REST, FACE_DOWN, IS_TAKEN, UPPERMOST = range(17, 25)
 
 # In place of a column.
 LEFT_OUT, NEEDS_CPYTHON = -1, -2

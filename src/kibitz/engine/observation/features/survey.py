@@ -101,6 +101,8 @@ class _Links:
         self._host, self._named = host, host.names.named
         self._fits: dict[int, dict[int, _Fit]] = {}  # by option, and by the holders that it has always fitted
         self._keys: dict[int, Counter[int]] = defaultdict(Counter)  # by option, the offers whose values a dict has held
+        self._dicts: set[int] = set()
+        self._nodes_met = 0
         self._offers: Counter[int] = Counter()
 
     def links(self) -> dict[str, tuple[str, ...]]:
@@ -133,12 +135,10 @@ class _Links:
         view = dict(zip(*self._host.entries(), strict=True)) if offered else {}
         sizes = {named[node].parent: value for node, value in view.items() if named[node].how == nodes.SIZE}
         keys: dict[int, set[str]] = defaultdict(set)
+        self._dicts.update(each.parent for each in named[self._nodes_met :] if each.how == nodes.KEY)
+        self._nodes_met = len(named)
         for node in view:
-            if (
-                named[node].how == nodes.HAS
-                and named[node].parent not in sizes
-                and named[node].parent >= nodes.TOP_NODES
-            ):
+            if named[node].how == nodes.HAS and named[node].parent in self._dicts:
                 keys[named[node].parent].add(self._host.cards.short(named[node].step))
         for (option, is_key), values in offered.items():
             if is_key:

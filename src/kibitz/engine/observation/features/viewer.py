@@ -98,6 +98,8 @@ class Viewer:
             is_known = self.recall.knows(pile, place, state.seat)
             if sees and is_known and may_change(card):
                 end = outline_part(card, end)
+            if state.is_released and not is_known:
+                state.nodes[kind].token_stamp = state.view_stamp
             token = tokens[at]
             token.kind, token.value, token.end = CARD if is_known else UNSEEN_CARD, kind, end
             token.key = 0 if is_known else self.recall.group_of(pile, place, state.seat)

@@ -59,6 +59,8 @@ def write(at: int, node: int, owner: int, is_home: bool) -> None:
     held, kind = state.nodes[node], token.kind
     if is_home:
         held.token_stamp, held.token = state.view_stamp, at
+    if state.is_released and node != NOWHERE:
+        state.needs_cpython |= is_hidden(node) or kind == outline.OPAQUE or _is_unseen_card(at)
     if is_hidden(node):
         return
     if is_home:
@@ -82,6 +84,12 @@ def write(at: int, node: int, owner: int, is_home: bool) -> None:
     if not is_home and kind <= outline.TUPLE:
         for link in range(held.link_count):
             _write_linked(at, node, held.links[link])
+
+
+def _is_unseen_card(at: int) -> bool:
+    """A view hides one wherever it is not known to be named openly."""
+    may_be = account().tokens[at].kind in (outline.LABEL, outline.CONSTANT, outline.TUPLE) and not any_part_changes(at)
+    return may_be and features().nodes[kind_at(at)].token_stamp == features().view_stamp
 
 
 def _write_number(at: int, node: int) -> None:
@@ -132,7 +140,8 @@ def _write_list(at: int, node: int, owner: int, is_home: bool) -> None:
     state, tokens = features(), account().tokens
     held, count = state.nodes[node], tokens[at].value
     is_by_seat, part = held.is_by_seat and count == state.players, at + 1
-    add(child(node, nodes.SIZE, 0), float(count))
+    if not is_by_seat:
+        add(child(node, nodes.SIZE, 0), float(count))
     for place in range(count):
         if is_by_seat:
             item = child(node, nodes.OF_SEAT, relative(place))

@@ -58,6 +58,10 @@ class OptionLabels:
         namer = _Namer(self._game, seat, known, self._met)
         return [label(namer.copy(value, NAMELESS)) for value in values]
 
+    def has_home(self, value: Any) -> bool:
+        home = home_of(self._met.get(id(value)))
+        return bool(home) and home is not None and home[0] is not None
+
     def inside(self, value: Any) -> Iterator[Any]:
         """What an option's name is made of."""
         if isinstance(value, (tuple, list, set, frozenset)):
