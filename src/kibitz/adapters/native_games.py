@@ -8,7 +8,7 @@ import numpy as np
 from kibitz.adapters.actions import Action
 from kibitz.adapters.numbered_game import FEATURES, Numbered, Turn
 from kibitz.adapters.released_columns import released_column
-from kibitz.adapters.rewards import rewards
+from kibitz.adapters.rewards import SCORE, rewards
 from kibitz.engine.observation.account.records import NO_SEAT
 from kibitz.engine.observation.features import nodes
 from kibitz.engine.observation.features.hosts import MOST_MOVES, NativeFeatures
@@ -16,6 +16,7 @@ from kibitz.engine.observation.features.kernel import CUT_SHORT, FAILED, WAITING
 from kibitz.engine.observation.features.shapes import Shapes
 from kibitz.engine.observation.features.table import LOOK_AGAIN
 from kibitz.rules.errors import KibitzError
+from kibitz.rules.records import bytes_of
 from kibitz.rules.seen import Opaque, fields_of, is_frozen, is_plain
 
 
@@ -31,12 +32,14 @@ class NativeGames:
         for episode in self.episodes:
             episode.viewer = NO_SEAT
         self._shapes = (count, len(game.features)), (count, actions)
+        self._endings = np.frombuffer(bytes_of(host.registers.endings), np.float64).reshape(count, -1)
+        self._paid: dict[tuple[int, int], list[float]] = {}  # by the winners and the terms
         self._may_cut_short = game.first.max_steps <= MOST_MOVES
         self._turns: dict[int, tuple[Turn, int]] = {}  # with the moves that it has followed
 
     def step(self) -> None:
         """Each game does as its `choice` says. The arrays are new, so that they are the caller's to keep."""
-        self.rows, self.masks = np.zeros(self._shapes[0], np.float32), np.zeros(self._shapes[1], np.int8)
+        self.rows, self.masks = np.empty(self._shapes[0], np.float32), np.zeros(self._shapes[1], np.int8)
         registers = self.host.registers
         registers.rows, registers.masks = (each.__array_interface__["data"][0] for each in (self.rows, self.masks))
         self.host.step()
@@ -78,8 +81,11 @@ class NativeGames:
 
     def rewards(self, number: int) -> list[float]:
         """Of a game that native code has played to its end."""
-        ending = self.host.registers.endings.at(number, self.game.seating.players)
-        return rewards(self.game.reward, list(ending.scores), ending.winners, ending.terms, self.game.seating)
+        winners, terms = self._endings[number, :2].view(np.int64).tolist()
+        if self.game.reward == SCORE or (winners, terms) not in self._paid:
+            scores = self._endings[number, 2:].tolist()
+            self._paid[winners, terms] = rewards(self.game.reward, scores, winners, terms, self.game.seating)
+        return self._paid[winners, terms]
 
     def _column(self, node: int) -> int:
         named = self._names.named[node]

@@ -62,7 +62,7 @@ class Fingerprint:
         self._definitions: list[type | FunctionType] = []
         self._attribute_names: dict[str, None] = {"__getattr__": None}
         self._reads_any_name = False
-        flags = source.merges_equal_objects, source.is_outlined, source.makes_all_strings
+        flags = source.merges_equal_objects, source.is_outlined, source.makes_all_strings, source.packs_quickly
         self._note([source.entries, source.game, source.memories, *flags, list(source.overloads.items())])
         self._drain()
         taken: set[tuple[int, str]] = set()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kibitz.rules.records import Record, Word
+from kibitz.rules.seen import Opaque
 
 MOST_TOKENS = 1 << 16  # an outline that reaches this is cut short. A buffer needs twice as many
 DEEPEST_POSITION, DEEPEST_VALUE = 40, 5
@@ -24,6 +25,7 @@ TUPLE, OBJECT, OPAQUE = range(11, 14)
 FIRST_FREE_KIND = 14
 
 NO_STEP = -1
+UNSET = Opaque("unset")  # the label of a variable that has no value yet
 
 # Roles of a root of a position. A pending value has no name: it is part of an expression or of a loop that is running.
 GAME, PLACE, LIVE, PENDING, LOOP_VARIABLE, CAPTURED = range(6)

@@ -41,6 +41,7 @@ def _compile(source: Source) -> Program:
     if heap.could_tell_merged_objects():
         return _compile(dataclasses.replace(source, merges_equal_objects=False))
     writer = ProgramWriter(heap, entries)
+    writer.packer.copies_items = source.packs_quickly
     text = writer.write()
     return Program(
         object_code=llvm.object_code(text),

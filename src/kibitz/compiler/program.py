@@ -21,6 +21,7 @@ class Source:
     varying: Varying | None = None
     is_outlined: bool = False  # whether frames keep all the variables that a view shows
     makes_all_strings: bool = False  # even those that the rules never look at
+    packs_quickly: bool = False  # then positions are larger, and equal ones need not have equal bytes
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,7 +34,7 @@ def words_since(w: Writer, start: str) -> str:
     return w.value(f"lshr i64 {w.value(f'add i64 {length}, 7')}, 3")
 
 
-def advance(w: Writer, width: int) -> str:
+def advance(w: Writer, width: int | str) -> str:
     cursor = w.get(w.stack_slot(CURSOR))
     w.put(w.stack_slot(CURSOR), w.value(f"add i64 {cursor}, {width}"))
     return w.as_pointer(cursor)

@@ -166,6 +166,11 @@ def _add_to_single(w: Writer, address: str, index: str, number: str) -> str:
     return "0"
 
 
+def _clear_bytes(w: Writer, address: str, count: str) -> str:
+    w.intrinsic("void", "memset.p0.i64", ("ptr", w.as_pointer(address)), ("i8", 0), ("i64", count), ("i1", "false"))
+    return "0"
+
+
 def _store_byte(w: Writer, address: str, index: str, number: str) -> str:
     w.store(w.pointer(index, base=w.as_pointer(address)), 1, number, "bytes")
     return "0"
@@ -196,6 +201,7 @@ _OTHERS: dict[str, Callable[..., str]] = {
     "sum_of_bytes": partial(_fold_bytes, "add", "i32"),
     "prefetch": _prefetch,
     "add_to_single": _add_to_single,
+    "clear_bytes": _clear_bytes,
     "store_byte": _store_byte,
     "to_float": _to_float,
     "exact_float": _exact_float,

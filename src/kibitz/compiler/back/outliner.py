@@ -26,7 +26,7 @@ from kibitz.compiler.infer.types import (
     Union,
     is_tuple,
 )
-from kibitz.compiler.intrinsics import Box, Cell
+from kibitz.compiler.intrinsics import Box, Cell, Unbound
 from kibitz.compiler.outline import NO_STEP, Legend, Root, Token
 from kibitz.rules.records import offset_of, size_of
 from kibitz.rules.seen import Opaque
@@ -134,6 +134,8 @@ class Outliner:
         match of:
             case Const(value) if type(value) in _NUMBERS or type(value) is str:
                 return _leaf(walk, _NUMBERS.get(type(value), outline.TEXT), step, str(layout.word(value)))
+            case Const(value) if value is Unbound:
+                return _leaf(walk, outline.LABEL, step, str(self._label(outline.UNSET)))
             case Const(value):
                 is_plain = value is None or isinstance(value, Enum)
                 shown = value if is_plain else Opaque(str(getattr(value, "__name__", type(value).__name__)))
@@ -236,7 +238,14 @@ class Outliner:
         for name in () if self.shapes.has_hook(record) else fields:
             with w.when(w.test("ne", memory.presence(w, "%object", record, name), 0)):
                 finish(self._put(walk, memory.load_field(w, "%object", record, name), fields[name].type, "%step"))
-        finish(_leaf(walk, outline.LABEL, "%step", str(self._label(Opaque(record.cls.__name__)))))
+        finish(
+            _leaf(
+                walk,
+                outline.LABEL,
+                "%step",
+                str(self._label(Opaque(record.cls.__name__) if self.shapes.has_hook(record) else outline.UNSET)),
+            )
+        )
 
     def _put_contents(self, walk: _Walk, record: HeapRecord) -> str:
         w, shape, kind = walk.w, self._layout.shape(record), self.shapes.kind_of(record)
@@ -308,7 +317,8 @@ def _mixed(w: Writer, key: str | int, word: str) -> str:
 
 
 def _first_key(w: Writer, kind: int, value: str) -> str:
-    return _mixed(w, (kind + 1) * _SPREAD % 2**63, value)
+    """Whoever needs its bits to be well spread has to mix them."""
+    return w.value(f"xor i64 {(kind + 1) * _SPREAD % 2**63}, {value}")
 
 
 def _begin(w: Writer, kind: int, step: int | str, value: str) -> str:
@@ -337,11 +347,11 @@ def _holding(
 ) -> Iterator[Callable[[str | None], str]]:
     """Around a value's parts. It yields a function that mixes a part's key in, and gives the key so far."""
     w, key = walk.w, walk.w.stack_slot(object())
-    w.put(key, own_key or _first_key(w, kind, value))
+    w.put(key, own_key or _mixed(w, _SPREAD, _first_key(w, kind, value)))
 
     def add(part: str | None) -> str:
         if part is not None and own_key is None:
-            w.put(key, _mixed(w, w.value(f"add i64 {w.get(key)}, {_SPREAD}"), part))
+            w.put(key, _mixed(w, w.get(key), part))
         return w.get(key)
 
     at = None if walk.manner == KEY else _begin(w, kind, step, value)

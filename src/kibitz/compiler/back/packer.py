@@ -17,7 +17,7 @@ from kibitz.compiler.back.layout import INNER_AT, POINT_AT, SIZE_AT, VARIABLES_A
 from kibitz.compiler.back.writer import Function, Module, Slots, Writer, call, register_address
 from kibitz.compiler.infer.heap import ITEMS, SIZE
 from kibitz.compiler.infer.typed import Expr, Instance, Invoke
-from kibitz.compiler.infer.types import BY_RULES, IN_GAME, Generator, HeapRecord, Ref, Struct, Type, Union
+from kibitz.compiler.infer.types import BY_RULES, IN_GAME, Generator, HeapRecord, Ref, Struct, Type, Union, inner_types
 
 _POSITION, _MESSAGE, _UNPACK = "pack", "describe", "unpack"
 # Tuples are packed by value. But one that a frame holds may still be being filled, by way of another frame.
@@ -42,6 +42,7 @@ class Packer:
         self._wanted: dict[str, Callable[[Writer], None]] = {}
         self._staying: list[tuple[Any, Ref]] = []
         self.pinned: list[int] = []
+        self.copies_items = False  # as they lie, which is quicker but takes more room
 
     def add_frame(self, variables: list[Type]) -> int:
         self._frames.append(variables)
@@ -237,11 +238,21 @@ class Packer:
             count = vector.size()
             if manner == _MESSAGE:
                 cursors.put_slot(w, 4, count)
+            elif self._is_copied(record):
+                size = w.value(f"mul i64 {count}, {shape.stride}")
+                packed = cursors.advance(w, size)
+                w.branch(cursors.is_past_limit(w), "done", room := w.name("room"), is_unlikely=True)
+                w.start(room)
+                w.copy_bytes(packed, vector.pointer("0"), size)
+                return
             with w.counting(count) as index:
                 self._put(w, vector.load(index), shape.item.type, manner)
                 if not (count.isdigit() and int(count) * shape.stride < _SURELY_FITS):
                     w.branch(cursors.is_past_limit(w), "done", more := w.name("more"), is_unlikely=True)
                     w.start(more)
+
+    def _is_copied(self, record: HeapRecord) -> bool:
+        return self.copies_items and record.cls is list and _is_flat(self._layout.shape(record).item.type)
 
     def _tidy(self, w: Writer, address: str, record: HeapRecord) -> None:
         with w.when(w.test("ne", w.register("tidies"), 0)):
@@ -336,6 +347,10 @@ class Packer:
                 memory.store_field(w, address, record, name, self._take(w, shape.fields[name].type))
         if record.is_vector and is_wanted(ITEMS):
             vector = memory.Vector(w, address, of)
+            if self._is_copied(record):
+                size = w.value(f"mul i64 {vector.size()}, {shape.stride}")
+                w.copy_bytes(vector.pointer("0"), cursors.advance(w, size), size)
+                return
             with w.counting(vector.size()) as index:
                 vector.store(index, self._take(w, shape.item.type))
 
@@ -365,6 +380,13 @@ class Packer:
 
             _each(w, point, dict(enumerate(self._frames, 1)), 0, take_variables)
             w.jump("frames")
+
+
+def _is_flat(of: Type) -> bool:
+    """Whether its slots mean the same wherever the objects that play has made lie."""
+    if isinstance(of, Ref):
+        return not of.record.root().is_made_in_play
+    return not isinstance(of, Generator) and all(map(_is_flat, inner_types(of)))
 
 
 def _each(w: Writer, subject: str, keys: dict[int, Key], count: int, case: Callable[[Key], Slots | None]) -> Slots:

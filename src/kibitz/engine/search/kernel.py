@@ -268,7 +268,7 @@ def with_search_arena(source: Source, native: NativeSearchTable) -> Source:
     if (follower := native.follower) is not None:
         follower.inner = source.overloads[table]()
         overloads |= {**NATIVE_OVERLOADS, table: lambda: follower}
-        source = dataclasses.replace(source, merges_equal_objects=True)
+        source = dataclasses.replace(source, merges_equal_objects=True, packs_quickly=True)
     return dataclasses.replace(source, overloads=overloads, memories=(*source.memories, native.known, native.redeal))
 
 

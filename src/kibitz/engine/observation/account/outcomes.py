@@ -15,6 +15,7 @@ from kibitz.engine.observation.account.records import (
     Fork,
     account,
 )
+from kibitz.engine.observation.account.tracker import mixed
 from kibitz.rules.dialect import add_words, apart, shared
 
 _MISSING = -1
@@ -31,7 +32,7 @@ def next_outcome(kind: int, count: int, keys: int, weights: list[float] | None) 
     fork.is_open = fork.is_declared = fork.has_varied = fork.is_sealed = fork.opens_later = fork.is_subset = False
     if kind == CHOICE:
         for index in range(keys):
-            fork.offer = add_words(fork.offer, notes.keys[index])
+            fork.offer = add_words(fork.offer, mixed(0, notes.keys[index]))
     if notes.mode == BY_SCRIPT:
         is_scripted = notes.cursor < notes.script.length
         index = notes.script.steps[notes.cursor].index if is_scripted else _afresh(count, weights)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from kibitz.compiler.outline import Token
 from kibitz.engine.core.streams import below, next_word
-from kibitz.rules.dialect import shared, shift_word
+from kibitz.rules.dialect import multiply_words, shared, shift_word, word
 from kibitz.rules.records import Array, Pointer, Record, Word
 from kibitz.rules.table import current
 
@@ -102,11 +102,12 @@ class KeySlot(Record):
 class KeySet(Record):
     stamp: int
     size: int
+    mask: int
     slots: Annotated[Array[KeySlot], MOST_KEYS]
 
-    def empty(self) -> None:
-        self.stamp += 1
-        self.size = 0
+    def empty(self, most: int = MOST_KEYS) -> None:
+        """With room for so many. A small set stays in the processor's nearest cache."""
+        self.stamp, self.size, self.mask = self.stamp + 1, 0, 63 if most < 16 else MOST_KEYS - 1
 
     @shared
     def add(self, key: int) -> None:
@@ -120,9 +121,9 @@ class KeySet(Record):
         return self._slot(key).stamp == self.stamp
 
     def _slot(self, key: int) -> KeySlot:
-        place = shift_word(key, 20) & (MOST_KEYS - 1)
+        place = shift_word(multiply_words(key, word(0x9E3779B97F4A7C15)), 40) & self.mask
         while self.slots[place].stamp == self.stamp and self.slots[place].key != key:
-            place = (place + 1) & (MOST_KEYS - 1)
+            place = (place + 1) & self.mask
         return self.slots[place]
 
 

@@ -99,7 +99,7 @@ class Tracker(Knowledge):
     @apart
     def _viewers_of_cards(self, tokens: int, chooser: int) -> int:
         in_option = account().in_option
-        in_option.empty()
+        in_option.empty(tokens)
         for at in range(tokens):
             in_option.add(account().tokens[at].key)
         viewers = ALL_SEATS

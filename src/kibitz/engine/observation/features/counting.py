@@ -8,8 +8,8 @@ from typing import Annotated
 
 from kibitz.engine.observation.account.records import NO_SEAT, account
 from kibitz.engine.observation.features import nodes
-from kibitz.engine.observation.features.nodes import NOWHERE, add, child, features
-from kibitz.engine.observation.features.writer import PILE, SHOWS_PLACES, UNSEEN_CARD, owners_node
+from kibitz.engine.observation.features.nodes import NOWHERE, add_cards, child, features
+from kibitz.engine.observation.features.writer import PILE, SHOWS_PLACES, UNSEEN_CARDS, owners_node
 from kibitz.rules.dialect import apart, shared
 from kibitz.rules.records import Array, Record
 from kibitz.rules.table import current
@@ -50,25 +50,30 @@ def count_unseen_cards() -> None:
     for at in range(state.length):
         if tokens[at].kind == PILE:
             pile = at
-        elif tokens[at].kind == UNSEEN_CARD:
-            first, group = min(first, at), _group(tokens[at].key)
-            if group.stamp != state.view_stamp:
-                group.number, group.stamp = tokens[at].key, state.view_stamp
-                group.pile, group.home, group.owner = pile, state.homes[pile], state.owners[pile]
-                group.size, group.is_uppermost = 0, False
-            elif group.pile != pile:
-                group.home = NOWHERE
-                group.owner = group.owner if group.owner == state.owners[pile] else NO_SEAT
-            group.size += 1
-            if at + 1 == tokens[pile].end and tokens[pile].value & SHOWS_PLACES:
-                group.is_uppermost = group.size < at - pile
+        elif tokens[at].kind == UNSEEN_CARDS:
+            first = min(first, at)
+            _add_to_group(at, pile)
     for at in range(first, state.length):
-        if tokens[at].kind == UNSEEN_CARD:
-            group = _group(tokens[at].key)
+        if (run := tokens[at]).kind == UNSEEN_CARDS:
+            group = _group(run.key)
             totals = owners_node(group.owner)
             if totals != NOWHERE:
-                add(child(totals, nodes.HAS, tokens[at].value), 1.0)
+                add_cards(totals, run.value, run.step)
             if group.home != NOWHERE or totals == NOWHERE:
-                add(child(nodes.UNSEEN if group.home == NOWHERE else group.home, nodes.HAS, tokens[at].value), 1.0)
+                add_cards(nodes.UNSEEN if group.home == NOWHERE else group.home, run.value, run.step)
             if group.home != NOWHERE and group.is_uppermost:
-                add(child(child(group.home, nodes.UPPERMOST, 0), nodes.HAS, tokens[at].value), 1.0)
+                add_cards(child(group.home, nodes.UPPERMOST, 0), run.value, run.step)
+
+
+def _add_to_group(at: int, pile: int) -> None:
+    state, tokens = features(), account().tokens
+    run, group = tokens[at], _group(tokens[at].key)
+    if group.stamp != state.view_stamp:
+        group.number, group.stamp, group.size, group.is_uppermost = run.key, state.view_stamp, 0, False
+        group.pile, group.home, group.owner = pile, state.homes[pile], state.owners[pile]
+    elif group.pile != pile:
+        group.home = NOWHERE
+        group.owner = group.owner if group.owner == state.owners[pile] else NO_SEAT
+    group.size += run.step
+    if run.end == tokens[pile].end and tokens[pile].value & SHOWS_PLACES:
+        group.is_uppermost = group.size < run.value + run.step - tokens[pile + 1].value

@@ -22,7 +22,7 @@ from kibitz.engine.observation.features import kernel, nodes
 from kibitz.engine.observation.features.counting import Groups
 from kibitz.engine.observation.features.kernel import BEGIN, FAILED, WAITING, Episode
 from kibitz.engine.observation.features.names import CardNames, FeatureNames
-from kibitz.engine.observation.features.nodes import Entry, Features, Node, Slot
+from kibitz.engine.observation.features.nodes import Card, Entry, Features, Node, Slot
 from kibitz.engine.observation.features.recall import MOST_SEATS, Recall
 from kibitz.engine.observation.features.shapes import Shapes
 from kibitz.engine.observation.features.table import FeatureTable, Look
@@ -58,6 +58,7 @@ class FeatureHost(AccountHost, ABC):
         self.groups, self.look = allocate(Groups), allocate(Look)
         self.features = state = allocate(Features)
         state.players, state.option_starts = setup.game.players, allocate(Words, MOST_OPTIONS + 1)
+        state.codes, state.cards = len(self.cards.codes) + 1, allocate(Array[Card], nodes.MOST_CARDS)
         state.homes, state.owners = (allocate(Words, 2 * outline.MOST_TOKENS) for _ in range(2))
         state.traits, state.entries = (
             allocate(Array[Entry], nodes.MOST_TRAITS),
@@ -67,8 +68,13 @@ class FeatureHost(AccountHost, ABC):
     def name_by(self, shapes: Shapes, *, is_released: bool = False) -> FeatureNames:
         """Begin again with no nodes."""
         state = self.features
-        state.slots, state.nodes = allocate(Array[Slot], nodes.slot_count()), allocate(Array[Node], nodes.MOST_NODES)
+        state.slots, state.nodes = (
+            allocate(Array[Slot], 2 << nodes.MOST_SLOT_BITS, is_large=self.is_native),
+            allocate(Array[Node], nodes.MOST_NODES),
+        )
         state.slots_used, state.counts_owners, state.is_released = 0, shapes.counts_owners, is_released
+        state.by_code, state.codes_used = allocate(Words, nodes.MOST_CODES), 0
+        state.slot_bits = nodes.FIRST_SLOT_BITS
         self.names = FeatureNames(state, self.reader, self.record.tokens, self.cards, self.secrets)
         self.names.shapes = shapes
         self.go_by(self.choices)

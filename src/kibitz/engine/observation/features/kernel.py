@@ -141,6 +141,9 @@ def features_source(setup: Setup, layout: TableLayout) -> Source:
             EPISODES.features.row = EPISODES.rows and EPISODES.rows + 4 * number * EPISODES.row_size
             look.mask = EPISODES.masks and EPISODES.masks + number * EPISODES.action_count
             look.options_of_actions = overlay(Words, EPISODES.options_of_actions, number * EPISODES.action_count)
+            if EPISODES.rows:
+                # Cleared here, the row is in the processor's cache when it is written to.
+                instruction("clear_bytes", int, EPISODES.features.row, 4 * EPISODES.row_size)
             if episode.status != FAILED or episode.choice == BEGIN:
                 step(episode, number)
 
@@ -148,7 +151,7 @@ def features_source(setup: Setup, layout: TableLayout) -> Source:
     overloads = {**source.overloads, **NATIVE_OVERLOADS, **_OVERLOADS}
     overloads |= {table_in_use: lambda: front, observer: lambda: recall}
     return dataclasses.replace(
-        source, overloads=overloads, memories=(recall,), merges_equal_objects=True, is_outlined=True
+        source, overloads=overloads, memories=(recall,), merges_equal_objects=True, is_outlined=True, packs_quickly=True
     )
 
 

@@ -135,12 +135,16 @@ class FeatureNames:
         return self._children[parent, how, identity]
 
     def _make(self, parent: int, how: int, step: Any) -> int:
-        is_the_game = isinstance(step, Game) or (how == nodes.SAME_AS and not self.named[step].name)
+        is_nothing = (
+            isinstance(step, Game)
+            or (isinstance(step, Opaque) and step == outline.UNSET)
+            or (how == nodes.SAME_AS and not self.named[step].name)
+        )
         # Most questions have no name, and are about nothing.
         is_unasked = step is None and (parent in (nodes.ASK, nodes.ABOUT) or self.named[parent].parent == nodes.RECENT)
         if is_unasked and (how == nodes.ASKED or parent < nodes.TOP_NODES) and not self._state.is_released:
             return NOWHERE
-        if (is_the_game and how != nodes.KIND) or (how == nodes.ROOT and not self._is_shown(step)):
+        if (is_nothing and how != nodes.KIND) or (how == nodes.ROOT and not self._is_shown(step)):
             return NOWHERE
         above, text = self.named[parent], self._text(parent, how, step)
         generic = above.generic + ("[]" if how in _ITEMS else text)
@@ -229,6 +233,7 @@ class FeatureNames:
         record.places = nodes.MOST_NODES if is_released else SHORT_PILE * (named.generic in shapes.short_piles)
         if named.how == nodes.KIND:
             record.code = self.cards.codes.get(self.cards.full(named.step), 0)
+            record.number = float(named.step) if type(named.step) is int and abs(named.step) < 2**62 else 0.0
         elif named.how == nodes.CLASS:
             is_value = issubclass(named.step, (tuple, range)) or _is_frozen_class(named.step)
             record.is_value = is_value and named.masks is None and named.generic not in shapes.countless

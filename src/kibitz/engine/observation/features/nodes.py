@@ -9,12 +9,13 @@ from typing import Annotated, Any
 
 from kibitz.engine.observation.account.outlines import key_of, outline_alone
 from kibitz.engine.observation.account.records import account
-from kibitz.rules.dialect import add_words, multiply_words, rare, shared, shift_word, word
+from kibitz.rules.dialect import add_words, apart, multiply_words, rare, shared, shift_word, word
 from kibitz.rules.records import Array, Pointer, Record, Word
 from kibitz.rules.table import current
 
-MOST_NODES, MOST_TRAITS, MOST_ENTRIES, MOST_LINKS = 1 << 17, 1 << 19, 1 << 19, 3
-_SLOT_BITS = 18
+NODE_BITS, MOST_CODES, MOST_CARDS = 17, 1 << 20, 1 << 18
+MOST_NODES, MOST_TRAITS, MOST_ENTRIES, MOST_LINKS = 1 << NODE_BITS, 1 << 19, 1 << 19, 3
+FIRST_SLOT_BITS, MOST_SLOT_BITS = 16, 19
 
 # The nodes that have no parent. A *kind* is a value, such as a card. Whatever cannot be told is added to NOWHERE.
 NOWHERE, KINDS, POSITION, SEAT, TO_MOVE, ASK, ABOUT, TAKEN, STILL_TO_ASK, RECENT, LAST_CHANCE = range(11)
@@ -45,7 +46,9 @@ class Node(Record):
     is_value: bool  # whether what it holds is one of few enough kinds to tell them apart
     has_bag: bool  # a list whose items are also counted, wherever they lie
     places: int  # of a pile, how many of the lowest are told apart
-    code: int  # of a kind that is a card, in the released observations
+    code: int  # of a kind that is one of the starting cards, counted from 1
+    number: float  # of a kind that is the face of a die
+    by_code: int  # where its table begins in `by_code`, or 0
     generic: int  # the same for all nodes whose paths differ only in their indexes, unless something is hidden there
     first_trait: int
     trait_count: int
@@ -67,6 +70,12 @@ class Slot(Record):
     source: int  # the parent and the kind of step, or 0 if the slot is free
     step: Word
     node: int
+    column: int  # the node's, or a kind's code
+
+
+class Card(Record):
+    kind: int
+    code: int
 
 
 class Features(Record):
@@ -74,11 +83,18 @@ class Features(Record):
     is_released: bool  # whether to write what the released observations need, and no more than they tell
     counts_owners: bool
     slots_used: int
+    slot_bits: int
     at: int  # the token of the kind that the host is being asked about
     slots: Pointer[Array[Slot]]
     nodes: Pointer[Array[Node]]
     traits: Pointer[Array[Entry]]
+    # So that the cards of a pile are counted with no hashing: for a node that has any, one more than each one's column.
+    codes: int
+    codes_used: int
+    by_code: Pointer[Array[int]]
     # Of the view in hand.
+    card_count: int
+    cards: Pointer[Array[Card]]  # of its piles and cups
     seat: int
     situation: int
     stamp: int
@@ -111,36 +127,50 @@ def add_to_row(row: int, column: int, value: float) -> None:
     ctypes.c_float.from_address(row + 4 * column).value += value
 
 
-def slot_count() -> int:
-    return 1 << _SLOT_BITS
-
-
 @shared
 def _slot(parent: int, how: int, step: int) -> Slot:
-    slots, source = features().slots, add_words(multiply_words(parent, 32), add_words(how, 1))
+    state, source = features(), add_words(multiply_words(parent, 32), add_words(how, 1))
     bits = multiply_words(add_words(multiply_words(source, 0x632BE59BD9B4E019), word(step)), word(0x9E3779B97F4A7C15))
-    place = shift_word(bits, 64 - _SLOT_BITS)
+    slots, place = state.slots, shift_word(bits, add_words(64, -state.slot_bits))
     while (slot := slots[place]).source != 0 and (slot.source != source or slot.step != word(step)):
-        place = add_words(place, 1) & ((1 << _SLOT_BITS) - 1)
+        place = add_words(place, 1)
     return slot
 
 
 @shared
 def child(parent: int, how: int, step: int) -> int:
     slot = _slot(parent, how, step)
-    return slot.node if slot.source != 0 else _first_met(slot, parent, how, step)
+    return slot.node if slot.source != 0 else _first_met(parent, how, step)
+
+
+@shared
+def add_child(parent: int, how: int, step: int, value: float) -> None:
+    slot, row = _slot(parent, how, step), features().row
+    if row != 0 and slot.source != 0 and slot.column >= 0:
+        add_to_row(row, slot.column, value)
+    else:
+        _add_to_any_child(parent, how, step, value)
+
+
+@apart
+def _add_to_any_child(parent: int, how: int, step: int, value: float) -> None:
+    add(child(parent, how, step), value)
 
 
 @rare
-def _first_met(slot: Slot, parent: int, how: int, step: int) -> int:
+def _first_met(parent: int, how: int, step: int) -> int:
     state = features()
-    if 2 * state.slots_used >= 1 << _SLOT_BITS:
-        state.needs_cpython = True
-        return NOWHERE
-    slot.node = new_node(parent, how, step)
-    slot.source, slot.step = 32 * parent + how + 1, word(step)
+    # A collision costs a mispredicted branch, so the table is kept sparse for as long as it can grow.
+    if state.slots_used * (32 if state.slot_bits < MOST_SLOT_BITS else 2) >= 1 << state.slot_bits:
+        # The host remembers all the nodes, so a full table is only emptied.
+        for place in range(2 << state.slot_bits):
+            state.slots[place].source = 0
+        state.slots_used, state.slot_bits = 0, min(state.slot_bits + 1, MOST_SLOT_BITS)
+    node, slot = new_node(parent, how, step), _slot(parent, how, step)
+    slot.source, slot.step, slot.node, slot.column = 32 * parent + how + 1, word(step), node, state.nodes[node].column
+    slot.column = state.nodes[node].code if how == KIND else slot.column
     state.slots_used += 1
-    return slot.node
+    return node
 
 
 @shared
@@ -152,12 +182,36 @@ def kind_at(at: int) -> int:
 
 def kind_of(value: Any, free: int) -> int:
     """The tokens from `free` on may be written over."""
+    return slot_of_kind(value, free).node
+
+
+def slot_of_kind(value: Any, free: int) -> Slot:
     slot = _slot(KINDS, KIND, key := key_of(value))
-    if slot.source != 0:
-        return slot.node
-    outline_alone(value, free)
-    features().at = free
-    return _first_met(slot, KINDS, KIND, key)
+    if slot.source == 0:
+        outline_alone(value, free)
+        features().at = free
+        _first_met(KINDS, KIND, key)
+        return _slot(KINDS, KIND, key)
+    return slot
+
+
+@apart
+def add_cards(holder: int, first: int, count: int) -> None:
+    """The holder has these of the view's cards."""
+    state = features()
+    held = state.nodes[holder]
+    if held.by_code == 0 and state.codes_used + state.codes < MOST_CODES:
+        held.by_code, state.codes_used = state.codes_used + 1, state.codes_used + state.codes
+    row, cards, columns, table = state.row, state.cards, state.by_code, held.by_code
+    for at in range(first, add_words(first, count)):
+        column = columns[add_words(table, cards[at].code)] if table != 0 else 0
+        if row != 0 and column != 0:
+            add_to_row(row, add_words(column, -1), 1.0)
+        else:
+            node = child(holder, HAS, cards[at].kind)
+            add(node, 1.0)
+            if table != 0 and cards[at].code != 0:
+                columns[table + cards[at].code] = max(state.nodes[node].column + 1, 0)
 
 
 @shared

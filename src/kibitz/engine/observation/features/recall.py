@@ -6,7 +6,8 @@ from kibitz.engine.observation import choice_secrecy
 from kibitz.engine.observation.account.outlines import users_line
 from kibitz.engine.observation.account.records import NO_SEAT
 from kibitz.engine.observation.account.tracker import TableLayout, Tracker
-from kibitz.engine.observation.features.nodes import MOST_NODES, NOWHERE, features, kind_of
+from kibitz.engine.observation.features.nodes import MOST_NODES, NODE_BITS, NOWHERE, features, kind_of
+from kibitz.engine.observation.knowledge import KNOWN
 from kibitz.rules.dialect import apart, shared
 from kibitz.rules.dice import Dice
 from kibitz.rules.events import Lay, Lift, SealedOffer, SubsetItem
@@ -26,7 +27,7 @@ def memory_of(seat: int, answer: int, ask: int, value: int) -> int:
 
 def parts_of_memory(memory: int) -> tuple[int, int, int, int]:
     memory -= 1
-    return (memory & 63) - 1, memory >> 6 & 3, (memory >> 8) % MOST_NODES, (memory >> 8) // MOST_NODES
+    return (memory & 63) - 1, memory >> 6 & 3, memory >> 8 & (MOST_NODES - 1), memory >> 8 + NODE_BITS
 
 
 class Recall(Tracker):
@@ -45,6 +46,9 @@ class Recall(Tracker):
     def start(self) -> None:
         super().start()
         self.is_strict = not features().is_released
+
+    def group_at(self, pile: Pile[Any], place: int, seat: int, sees: bool) -> int:
+        return KNOWN if sees and not pile._is_loose(place) else self.group_of(pile, place, seat)
 
     def on_lift(self, event: Lift[Pile[Any]]) -> None:
         super().on_lift(event)

@@ -6,12 +6,21 @@ from kibitz.compiler import outline
 from kibitz.engine.observation.account.records import NO_SEAT, account
 from kibitz.engine.observation.account.tracker import mixed
 from kibitz.engine.observation.features import nodes
-from kibitz.engine.observation.features.nodes import NOWHERE, add, add_with_traits, child, features, kind_at
+from kibitz.engine.observation.features.nodes import (
+    NOWHERE,
+    add,
+    add_cards,
+    add_child,
+    add_with_traits,
+    child,
+    features,
+    kind_at,
+)
 from kibitz.rules.dialect import apart, shared
 
-# A pile's parts are its cards, with their kinds as values. The key of an unseen card is its group, and the step of a
-# die is its face. A card that the seat sees, and that play may change, has its own outline as its part.
-PILE, DICE, CARD, UNSEEN_CARD, UNSEEN_DIE = range(outline.FIRST_FREE_KIND, outline.FIRST_FREE_KIND + 5)
+# The parts of a pile or a cup are runs of the view's `cards`: the value is the first, the step is their number, and the
+# key is their group. A card that the seat sees, and that play may change, is a run by itself, with its outline in it.
+PILE, DICE, CARDS, UNSEEN_CARDS, UNSEEN_DICE = range(outline.FIRST_FREE_KIND, outline.FIRST_FREE_KIND + 5)
 # The value of a pile has these bits, and from there on the seat that alone sees it, counted from 1.
 SHOWS_PLACES, FIRST_VIEWER_BIT = 1, 1
 
@@ -72,7 +81,7 @@ def write(at: int, node: int, owner: int, is_home: bool) -> None:
     elif kind == outline.MENTION:
         _write_mention(token.value, node, is_home)
     elif kind == outline.STOP:
-        add(child(node, nodes.STOP, token.value), 1.0)
+        add_child(node, nodes.STOP, token.value, 1.0)
     elif kind == outline.LIST:
         _write_list(at, node, owner, is_home)
     elif kind in (outline.SET, outline.DICT):
@@ -97,13 +106,13 @@ def _write_number(at: int, node: int) -> None:
     number = as_float(token.value) if token.kind == outline.REAL else float(token.value)
     add(node, min(max(number, -LARGEST), LARGEST) if number == number else 0.0)
     if state.nodes[node].is_seat and token.kind == outline.NUMBER and 0 <= token.value < state.players:
-        add(child(node, nodes.IS_SEAT, relative(token.value)), 1.0)
+        add_child(node, nodes.IS_SEAT, relative(token.value), 1.0)
 
 
 def _write_mention(target: int, node: int, is_home: bool) -> None:
     state = features()
     if (home := state.homes[target] if target < state.length else NOWHERE) != NOWHERE:
-        add(child(node, nodes.SAME_AS, home), 1.0)
+        add_child(node, nodes.SAME_AS, home, 1.0)
         if not is_home and state.depth == 0:
             _write_thing(target, node, home)
 
@@ -122,18 +131,18 @@ def _write_linked(at: int, option: int, holder: int) -> None:
         return
     whole, wanted = tokens[state.nodes[holder].token], tokens[at]
     part, place = state.nodes[holder].token + 1, 0
+    index = wanted.value if wanted.kind == outline.NUMBER else -1
     while part < whole.end:
+        count = tokens[part].step if whole.kind >= PILE else 1
+        found = part if place <= index < place + count else 0
         if whole.kind == outline.DICT:
             found = tokens[part + 1].end if tokens[part + 1].key == wanted.key else 0
-        else:
-            found = part if wanted.kind == outline.NUMBER and wanted.value == place else 0
-        if found and tokens[found].kind == CARD and whole.value & SHOWS_PLACES:
-            add_with_traits(
-                child(child(option, nodes.THING, state.nodes[holder].generic), nodes.IS, tokens[found].value)
-            )
-        elif found and state.homes[found] != NOWHERE:
+        if found and whole.kind < PILE and state.homes[found] != NOWHERE:
             _write_thing(found, option, state.homes[found])
-        part, place = tokens[part].end, place + 1
+        elif found and tokens[found].kind == CARDS and whole.value & SHOWS_PLACES:
+            card = state.cards[tokens[found].value + index - place]
+            add_with_traits(child(child(option, nodes.THING, state.nodes[holder].generic), nodes.IS, card.kind))
+        part, place = tokens[part].end, place + count
 
 
 def _write_list(at: int, node: int, owner: int, is_home: bool) -> None:
@@ -141,7 +150,7 @@ def _write_list(at: int, node: int, owner: int, is_home: bool) -> None:
     held, count = state.nodes[node], tokens[at].value
     is_by_seat, part = held.is_by_seat and count == state.players, at + 1
     if not is_by_seat:
-        add(child(node, nodes.SIZE, 0), float(count))
+        add_child(node, nodes.SIZE, 0, float(count))
     for place in range(count):
         if is_by_seat:
             item = child(node, nodes.OF_SEAT, relative(place))
@@ -151,7 +160,7 @@ def _write_list(at: int, node: int, owner: int, is_home: bool) -> None:
             write(part, item, owner, is_home)
         if held.has_bag and not is_hidden(item):
             if _is_countable(part):
-                add(child(node, nodes.HAS, kind_at(part)), 1.0)
+                add_child(node, nodes.HAS, kind_at(part), 1.0)
             if place == count - 1 and tokens[part].kind != outline.OBJECT and not any_part_changes(part):
                 write(part, child(node, nodes.LAST, 0), owner, False)
         part = tokens[part].end
@@ -181,11 +190,11 @@ def _write_members(at: int, node: int, owner: int, is_home: bool) -> None:
     while part < tokens[at].end:
         key = tokens[member := part + is_dict]
         if state.nodes[node].is_by_seat and key.kind == outline.NUMBER and 0 <= key.value < state.players:
-            add(child(node, nodes.IS_SEAT, relative(key.value)), 1.0)
+            add_child(node, nodes.IS_SEAT, relative(key.value), 1.0)
             entry, its_owner = child(node, nodes.OF_SEAT, relative(key.value)), key.value if owner == NO_SEAT else owner
         else:
             kind = kind_at(member) if key.key != 0 else NOWHERE
-            add(child(node, nodes.HAS, kind), 1.0)
+            add_child(node, nodes.HAS, kind, 1.0)
             entry, its_owner = child(node, nodes.KEY, kind) if is_dict else NOWHERE, owner
         if is_dict:
             write(key.end, entry, its_owner, is_home)
@@ -199,7 +208,7 @@ def _write_record(at: int, node: int, owner: int, is_home: bool) -> None:
         kind = kind_at(at)
         is_card = state.nodes[kind].code != 0
         if is_card or not state.is_released:
-            add(child(node, nodes.EQUALS, kind), 1.0)
+            add_child(node, nodes.EQUALS, kind, 1.0)
         if is_card and state.is_released:
             return
     add(record, 1.0)
@@ -210,7 +219,7 @@ def _write_record(at: int, node: int, owner: int, is_home: bool) -> None:
         write(part, step, owner, is_home)
         part, place = tokens[part].end, place + 1
     if state.is_released:
-        add(child(record, nodes.SIZE, 0), float(place))
+        add_child(record, nodes.SIZE, 0, float(place))
 
 
 def _write_pile(at: int, node: int, owner: int, is_home: bool) -> None:
@@ -223,30 +232,30 @@ def _write_pile(at: int, node: int, owner: int, is_home: bool) -> None:
         state.owners[at] = owner
     totals = owners_node(owner) if is_home and pile.kind == PILE else NOWHERE
     while part < pile.end:
-        card = tokens[part]
-        if card.kind == CARD:
-            add(child(node, nodes.HAS, card.value), 1.0)
+        run = tokens[part]
+        if run.kind == CARDS:
+            add_cards(node, run.value, run.step)
             if totals != NOWHERE:
-                add(child(totals, nodes.HAS, card.value), 1.0)
-            if count < places:
-                _write_card(part, child(node, nodes.PLACE, count), pile.kind == DICE, is_home)
-            if card.end == pile.end and pile.value & SHOWS_PLACES and pile.kind == PILE:
-                add_with_traits(child(child(node, nodes.TOP, 0), nodes.IS, card.value))
-        part, count = card.end, count + 1
-    add(child(node, nodes.SIZE, 0), float(count))
+                add_cards(totals, run.value, run.step)
+            for each in range(min(run.step, places - count)):
+                _write_card(part, run.value + each, child(node, nodes.PLACE, count + each), pile.kind == DICE, is_home)
+            if run.end == pile.end and pile.value & SHOWS_PLACES and pile.kind == PILE:
+                add_with_traits(child(child(node, nodes.TOP, 0), nodes.IS, state.cards[run.value + run.step - 1].kind))
+        part, count = run.end, count + run.step
+    add_child(node, nodes.SIZE, 0, float(count))
 
 
-def _write_card(at: int, place: int, is_die: bool, is_home: bool) -> None:
-    state, card = features(), account().tokens[at]
+def _write_card(run: int, at: int, place: int, is_die: bool, is_home: bool) -> None:
+    state, card = features(), features().cards[at]
     if is_die:
-        add(place, float(card.step))
+        add(place, state.nodes[card.kind].number)
     elif state.is_released:
-        state.needs_cpython |= state.nodes[card.value].code == 0
-        add(place, float(state.nodes[card.value].code))
-    elif card.end > at + 1:
-        write(at + 1, place, NO_SEAT, is_home)
+        state.needs_cpython |= card.code == 0
+        add(place, float(card.code))
+    elif account().tokens[run].end > run + 1:
+        write(run + 1, place, NO_SEAT, is_home)
     else:
-        add_with_traits(child(place, nodes.IS, card.value))
+        add_with_traits(child(place, nodes.IS, card.kind))
 
 
 @shared

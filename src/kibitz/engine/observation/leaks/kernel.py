@@ -86,7 +86,7 @@ class Onlooker:
             is_new = not 0 < holder._number <= len(witness.layout.piles)
             for place, card in enumerate(holder._cards):
                 if witness.knows(holder, place, account().seat):
-                    known = add_words(known, key_of(card) if is_new else 0)
+                    known = add_words(known, mixed(0, key_of(card)) if is_new else 0)
                     if may_change(card) and witness.sees(holder._viewers) and end < MOST_TOKENS:
                         end = outline_part(card, end)
         token = account().tokens[at]
