@@ -1,12 +1,10 @@
 """A secret in a variable gets a warning that names the line, and nothing else does."""
 
-import warnings
 from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
 
-import kibitz
 from kibitz.engine.observation.leaks.twin_trials import find_leaks
 from kibitz.rules.loading.game_lookup import bundled_names
 from kibitz.rules.loading.open_rules import open_rules
@@ -128,5 +126,3 @@ def test_a_mem_place_that_holds_a_hidden_card_is_a_leak(tmp_path: Path) -> None:
         (scoring max (size (filter (game mem NOTE) 'C (== (cardatt RANK 'C) (game str GUESS))))))""")
 
     assert leaking_lines(path) == [3]
-
-

@@ -22,7 +22,7 @@ from kibitz.engine.observation.features import kernel, nodes
 from kibitz.engine.observation.features.counting import Groups
 from kibitz.engine.observation.features.kernel import BEGIN, FAILED, WAITING, Episode
 from kibitz.engine.observation.features.names import CardNames, FeatureNames
-from kibitz.engine.observation.features.nodes import Card, Entry, Features, Node, Slot
+from kibitz.engine.observation.features.nodes import Card, Entry, Features, Node, Slot, Trait
 from kibitz.engine.observation.features.recall import MOST_SEATS, Recall
 from kibitz.engine.observation.features.shapes import Shapes
 from kibitz.engine.observation.features.table import FeatureTable, Look
@@ -61,7 +61,7 @@ class FeatureHost(AccountHost, ABC):
         state.codes, state.cards = len(self.cards.codes) + 1, allocate(Array[Card], nodes.MOST_CARDS)
         state.homes, state.owners = (allocate(Words, 2 * outline.MOST_TOKENS) for _ in range(2))
         state.traits, state.entries = (
-            allocate(Array[Entry], nodes.MOST_TRAITS),
+            allocate(Array[Trait], nodes.MOST_TRAITS),
             allocate(Array[Entry], nodes.MOST_ENTRIES),
         )
 

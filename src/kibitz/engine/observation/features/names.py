@@ -263,7 +263,8 @@ class FeatureNames:
         if self._trait_count + len(traits) <= nodes.MOST_TRAITS:
             record.first_trait, record.trait_count = self._trait_count, len(traits)
             for trait, amount in traits:
-                self._state.traits[self._trait_count].node, self._state.traits[self._trait_count].value = trait, amount
+                kept = self._state.traits[self._trait_count]
+                kept.node, kept.column, kept.value = trait, self._state.nodes[trait].column, amount
                 self._trait_count += 1
 
     def _is_card(self, value: Any) -> bool:

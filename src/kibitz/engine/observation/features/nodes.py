@@ -39,30 +39,37 @@ LEFT_OUT, NEEDS_CPYTHON = -1, -2
 
 
 class Node(Record):
-    hidden: Annotated[Array[int], 3]  # by situation, a bit for each seat from which it is kept
+    # What every step reads comes first, to lie in one line of the processor's cache.
     column: int  # in an observation. For an action, its number
+    first_trait: int
+    trait_count: int
+    token_stamp: int  # `token` is of the view in hand, if this is its stamp
+    token: int
+    hidden: Annotated[Array[int], 3]  # by situation, a bit for each seat from which it is kept
     is_by_seat: bool  # a list or a dict with an entry for each seat
     is_seat: bool  # a number that seems to be a seat's
     is_value: bool  # whether what it holds is one of few enough kinds to tell them apart
     has_bag: bool  # a list whose items are also counted, wherever they lie
     places: int  # of a pile, how many of the lowest are told apart
+    by_code: int  # where its table begins in `by_code`, or 0
     code: int  # of a kind that is one of the starting cards, counted from 1
     number: float  # of a kind that is the face of a die
-    by_code: int  # where its table begins in `by_code`, or 0
     generic: int  # the same for all nodes whose paths differ only in their indexes, unless something is hidden there
-    first_trait: int
-    trait_count: int
+    stamp: int  # `entry` is of the list in hand, if this is its stamp
+    entry: int
     link_count: int
     links: Annotated[Array[int], MOST_LINKS]  # of an option, the lists, piles and dicts that it is an index or a key of
-    # Of the view in hand, if the stamp is its own.
-    stamp: int
-    entry: int
-    token_stamp: int
-    token: int
+    unused: int  # makes it three lines long
 
 
 class Entry(Record):
     node: int
+    value: float
+
+
+class Trait(Record):
+    node: int
+    column: int
     value: float
 
 
@@ -87,7 +94,7 @@ class Features(Record):
     at: int  # the token of the kind that the host is being asked about
     slots: Pointer[Array[Slot]]
     nodes: Pointer[Array[Node]]
-    traits: Pointer[Array[Entry]]
+    traits: Pointer[Array[Trait]]
     # So that the cards of a pile are counted with no hashing: for a node that has any, one more than each one's column.
     codes: int
     codes_used: int
@@ -242,6 +249,9 @@ def _list_entry(node: int, value: float) -> None:
 def add_with_traits(node: int) -> None:
     state = features()
     add(node, 1.0)
-    first = state.nodes[node].first_trait
-    for at in range(first, first + state.nodes[node].trait_count):
-        add(state.traits[at].node, state.traits[at].value)
+    first, row, traits = state.nodes[node].first_trait, state.row, state.traits
+    for at in range(first, add_words(first, state.nodes[node].trait_count)):
+        if row != 0 and traits[at].column >= 0:
+            add_to_row(row, traits[at].column, traits[at].value)
+        else:
+            add(traits[at].node, traits[at].value)

@@ -122,8 +122,7 @@ def _mark_actions(options: Sequence[Any], ask: str | None) -> None:
     """Equal options are one action, which takes the first of them."""
     question, wanted = child(nodes.ACTIONS, nodes.ASKED, kind_of(ask, 0)), look()
     wanted.lacks_actions = len(options) > MOST_OPTIONS
-    for index in range(0 if wanted.lacks_actions else len(options)):
-        last = len(options) - 1 - index
+    for last in range(-1 if wanted.lacks_actions else len(options) - 1, -1, -1):
         action = features().nodes[child(question, nodes.ACTION, kind_of(options[last], 0))].column
         if action < 0:
             wanted.lacks_actions = True

@@ -226,6 +226,8 @@ def _write_pile(at: int, node: int, owner: int, is_home: bool) -> None:
     state, tokens = features(), account().tokens
     pile, part, count = tokens[at], at + 1, 0
     places = state.nodes[node].places if pile.value & SHOWS_PLACES else 0
+    # The top card of a whole hand means nothing.
+    has_top = pile.kind == PILE and pile.value & SHOWS_PLACES and (places or pile.value >> FIRST_VIEWER_BIT == 0)
     if owner == NO_SEAT:
         owner = (pile.value >> FIRST_VIEWER_BIT) - 1
     if is_home and pile.kind == PILE:
@@ -239,7 +241,7 @@ def _write_pile(at: int, node: int, owner: int, is_home: bool) -> None:
                 add_cards(totals, run.value, run.step)
             for each in range(min(run.step, places - count)):
                 _write_card(part, run.value + each, child(node, nodes.PLACE, count + each), pile.kind == DICE, is_home)
-            if run.end == pile.end and pile.value & SHOWS_PLACES and pile.kind == PILE:
+            if run.end == pile.end and has_top:
                 add_with_traits(child(child(node, nodes.TOP, 0), nodes.IS, state.cards[run.value + run.step - 1].kind))
         part, count = run.end, count + run.step
     add_child(node, nodes.SIZE, 0, float(count))
