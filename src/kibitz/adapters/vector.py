@@ -24,13 +24,13 @@ Flags = NDArray[np.bool_]
 
 
 def env(game: GameSource, num_envs: Number = 256, **arguments: Unpack[Arguments]) -> "Environment":
-    """Each observation is of the seat to move. After `reset(seed=n)`, game `i` is that of `kibitz.start(game, n + i)`."""
+    """Each observation is of the seat to move. `reset(seed=n)` begins the games of `kibitz.start` from seed `n` on."""
     if arguments.setdefault("observation", FEATURES) != FEATURES:
         raise UsageError(f'a vector environment has only observation="features", not {brief(arguments["observation"])}')
     return Environment(Numbered(game, False, **arguments), read_count("num_envs", num_envs, 1, MOST_GAMES))
 
 
-class Environment(Legend, vector.VectorEnv):  # type: ignore[type-arg]
+class Environment(Legend, vector.VectorEnv):
     """A game that has ended begins again at the next step, whatever its action is."""
 
     def __init__(self, game: Numbered, num_envs: int) -> None:
@@ -52,7 +52,7 @@ class Environment(Legend, vector.VectorEnv):  # type: ignore[type-arg]
         self._games.step(np.zeros(self.num_envs, np.int64), self._all, self._seeds)
         return self._games.rows, self._info(np.zeros((self.num_envs, self._game.seating.players), np.float32))
 
-    def step(self, actions: Any) -> tuple[Array, Array, Flags, Flags, dict[str, Any]]:  # type: ignore[override]
+    def step(self, actions: Any) -> tuple[Array, Array, Flags, Flags, dict[str, Any]]:
         """The rewards are those of the seats that have just acted. `info["rewards"]` has every seat's."""
         if self._seeds is None:
             raise UsageError("call reset() first")

@@ -150,7 +150,7 @@ class Position:
         return self.walk.look(self.seed, self.stop, lambda twin: list(twin.views.log(number)))
 
     def features(self, seat: int | None = None) -> "SeatFeatures":
-        """What a seat knows as named numbers, for a learner: those of its `view`, and those of each of its `options`."""
+        """What a seat knows as named numbers, for a learner: of its `view`, and of each of its `options`."""
         return self.walk.features(self.seed, self.stop, self._seat(seat))
 
     # The end.

@@ -30,6 +30,7 @@ class Knowledge(Observer[Pile[Any], Dice]):
         self.cups: list[Dice] = []
         self._lifted: list[int] = []  # the tokens of the cards that are on their way, the next to land last
         self._is_passing_round = False
+        self._tipped_out = 0  # seat 0's group of the cards that are on their way from a pile with no order
 
     @shared
     def knows(self, pile: Pile[Any], place: int, seat: int) -> bool:
@@ -48,6 +49,7 @@ class Knowledge(Observer[Pile[Any], Dice]):
             return
         self._look_at(pile)
         self._enlist(pile)
+        self._tipped_out = 0 if pile.ordered or not pile._tokens else self.last_group + 1
         for seat in range(self.players):
             self._mix(pile._tokens, seat)
 
@@ -98,7 +100,7 @@ class Knowledge(Observer[Pile[Any], Dice]):
         # How the cards of a hand lay must not show in the pile that they go to.
         if self.is_strict and pile._viewers > 0 and not self._is_passing_round:
             for seat in range(self.players):
-                if not pile._viewers >> seat & 1 and self._has_several_groups(pile, seat, True):
+                if not pile._viewers >> seat & 1 and len(pile._tokens) > 1 and self._tells_places_apart(pile, seat):
                     self._mix(pile._tokens, seat)
         self._is_passing_round = False
         while pile._tokens:
@@ -119,6 +121,12 @@ class Knowledge(Observer[Pile[Any], Dice]):
             self._enlist(pile)
         if not pile._is_loose(place):
             self._reveal(token, pile._viewers)
+        elif self._tipped_out:
+            # Those who saw the cards in a pile with no order do not see how they have landed.
+            for seat in range(self.players):
+                if self.is_strict or not pile._viewers >> seat & 1:
+                    self.groups[token * self.players + seat] = self._tipped_out + seat
+        self._tipped_out *= len(self._lifted) > 0
 
     @rare
     def on_throw(self, cup: Dice) -> None:
@@ -181,6 +189,10 @@ class Knowledge(Observer[Pile[Any], Dice]):
         is_known = self._take_the_known_twin(pile, place, seat)
         if self.is_strict and not is_known and self._has_several_groups(pile, seat, False):
             self._mix([token for token in pile._tokens if self.groups[token * self.players + seat] != KNOWN], seat)
+
+    @rare
+    def _tells_places_apart(self, pile: Pile[Any], seat: int) -> bool:
+        return self.group_of(pile, 0, seat) == KNOWN or self._has_several_groups(pile, seat, True)
 
     @rare
     def _has_several_groups(self, pile: Pile[Any], seat: int, counts_known: bool) -> bool:

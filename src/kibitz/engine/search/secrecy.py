@@ -10,7 +10,7 @@ from kibitz.engine.observation.account.host import AccountHost
 from kibitz.engine.observation.account.tracker import TableLayout
 from kibitz.engine.observation.leaks.findings import Example, Findings
 from kibitz.engine.observation.leaks.origins import locate_leaks
-from kibitz.engine.observation.leaks.twin_trials import try_twins
+from kibitz.engine.observation.leaks.twin_trials import secret_outcomes, try_twins
 from kibitz.rules.phrases import counted
 from kibitz.rules.records import numbers_of
 from kibitz.rules.source.places import located, place_of
@@ -75,5 +75,7 @@ def doubts_about_deals(setup: Setup, searches: int) -> list[str]:
     )
     if leaks := locate_leaks(setup.game, setup.secrecy.findings.examples):
         return [leak.message(", so search players can cheat", why, advice) for leak in leaks]
-    cause = "search players may know more than they should"
-    return [located(place_of(setup.game.play), cause, why, "Without infer=true, they deal afresh all that is hidden.")]
+    if places := secret_outcomes(setup.game):
+        return [located(places[0], "search players can cheat, since they may see this secret", why)]
+    advice = "Without infer=true, they deal afresh all that is hidden."
+    return [located(place_of(setup.game.play), "search players may know more than they should", why, advice)]

@@ -100,9 +100,8 @@ class FeatureNames:
         self._state, self._reader, self._tokens, self.cards, self._secrets = state, reader, tokens, cards, secrets
         self.shapes = Shapes()
         self.column_of: Callable[[int], int] = lambda node: nodes.LEFT_OUT
-        self.named = [
-            Named(NOWHERE, nodes.ROOT, None, *[_TOP_NAMES.get(top, "")] * 2) for top in range(nodes.TOP_NODES)
-        ]
+        tops = (_TOP_NAMES.get(top, "") for top in range(nodes.TOP_NODES))
+        self.named = [Named(NOWHERE, nodes.ROOT, None, name, name) for name in tops]
         self.by_name: dict[str, int] = {}
         self._children: dict[tuple[int, int, Any], int] = {}
         self._generics: dict[str, int] = {}
@@ -198,7 +197,7 @@ class FeatureNames:
     def _masks(self, parent: int, how: int, step: Any) -> list[list[Mask]] | None:
         players, above = self._state.players, self.named[parent]
         if how == nodes.THING:
-            return self.named[step].masks
+            return self.named[int(step)].masks
         if how == nodes.ROOT and step.role == outline.GAME:
             masks = [[self._secrets.masks(seat, situation) for seat in range(players)] for situation in range(3)]
         elif how == nodes.ROOT:

@@ -6,6 +6,7 @@ The trials have a seed of their own and a budget in views, so the same rules giv
 import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from typing import Any
 
 from kibitz.engine.observation.features import nodes
 from kibitz.engine.observation.features.hosts import FeatureHost
@@ -95,7 +96,7 @@ class _Fit:
 
 
 class _Links:
-    """An option points into a list if it is always one of its indexes, and the options grow and shrink with the list."""
+    """An option points into a list if it is always one of its indexes, and the options grow with the list."""
 
     def __init__(self, host: FeatureHost) -> None:
         self._host, self._named = host, host.names.named
@@ -125,7 +126,8 @@ class _Links:
         return found
 
     def _note(self) -> None:
-        named, offered = self._named, defaultdict(list)
+        named = self._named
+        offered: dict[tuple[int, bool], list[Any]] = defaultdict(list)  # by option, and whether its values are keys
         for listed, values in self._host.option_entries():
             for node, value in zip(listed, values, strict=True):
                 if named[node].how in (nodes.IS, nodes.EQUALS):
@@ -140,11 +142,11 @@ class _Links:
         for node in view:
             if named[node].how == nodes.HAS and named[node].parent in self._dicts:
                 keys[named[node].parent].add(self._host.cards.short(named[node].step))
-        for (option, is_key), values in offered.items():
-            if is_key:
-                self._fit_keys(option, set(values), keys)
+        for (option, are_keys), offer in offered.items():
+            if are_keys:
+                self._fit_keys(option, set(offer), keys)
             else:
-                self._fit_indexes(option, values, sizes)
+                self._fit_indexes(option, offer, sizes)
 
     def _is_offered(self, node: int) -> bool:
         """Whether the number is in the option itself, and not a trait of its card."""

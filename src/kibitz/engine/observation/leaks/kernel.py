@@ -46,7 +46,8 @@ class Trial(Record):
     at: int
     visits: Annotated[Array[int], MOST_LINES]  # the moments that have been looked at, by line
     movers: Annotated[Array[int], MOST_LINES]  # those of them at which the seat was to move
-    compared: Annotated[Array[int], MOST_LABELS]  # the moments that have had each root
+    movers_tried: Annotated[Array[int], MOST_LINES]  # and those of these that had a twin, or nothing hidden
+    compared: Annotated[Array[int], MOST_LABELS]  # the moments with a twin, or nothing hidden, that have had each root
     compared_for_mover: Annotated[Array[int], MOST_LABELS]
     differences: Annotated[Array[int], MOST_PATHS]  # by `path_slot`
 
@@ -124,11 +125,15 @@ def try_twins(game: Replayable) -> None:
             _keep_ours()
             is_hidden = list_hidden(notes.history, False) > 0
             counts.has_hidden |= is_hidden
+            is_tried = not is_hidden
             for _ in range(_TWINS if is_hidden else 0):
                 propose_change(notes.below(2) == 0)
                 notes.change.must_differ = True
                 if replay_changed(game) and notes.causes and counts.length < MOST_TOKENS:
                     _compare_positions()
+                    is_tried = True
+            if is_tried:
+                _count_as_tried()
 
 
 @shared
@@ -156,8 +161,12 @@ def _keep_ours() -> None:
     counts.line = 0 if counts.situation == AT_THE_END else notes.line % MOST_LINES
     counts.visits[counts.line] += 1
     counts.movers[counts.line] += counts.situation == TO_MOVE
-    at = 0
-    while at < counts.length:
+
+
+def _count_as_tried() -> None:
+    counts, at = trial(), 0
+    counts.movers_tried[counts.line] += counts.situation == TO_MOVE
+    while at < counts.our_length:
         label = counts.ours[at].step % MOST_LABELS
         counts.compared[label] += 1
         counts.compared_for_mover[label] += counts.situation == TO_MOVE

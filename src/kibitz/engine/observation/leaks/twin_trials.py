@@ -26,6 +26,7 @@ from kibitz.engine.observation.secrets import ANY, TO_MOVE
 from kibitz.rules.game import Game
 from kibitz.rules.records import numbers_of
 from kibitz.rules.source.function_text import nested_code, syntax_tree
+from kibitz.rules.source.places import Place
 from kibitz.rules.state.reachable import find_reachable
 
 _MOST_GAMES = 5000
@@ -53,7 +54,7 @@ def try_twins(
         return _TwinTrials(runner).findings(has_secret_outcomes)
 
     with PLAYING:
-        has_secret_outcomes = _has_secret_outcomes(game)
+        has_secret_outcomes = bool(secret_outcomes(game))
         if not (hide or has_secret_outcomes or _may_hide_cards_or_dice(game)):
             return Findings(wishes)
         return cached(game, ("twins", sorted(hide), wishes.revealed, natively), find)
@@ -65,14 +66,21 @@ def find_leaks(game: Game, *, natively: bool = True) -> list[Leak]:
     return locate_leaks(game, [each for each in examples if not each.is_meant])
 
 
-def _has_secret_outcomes(game: Game) -> bool:
-    """Whether the rules may pass `seen_by=` to anything but a pile or dice."""
-    files = {each.__code__.co_filename for each in find_reachable([game]).functions if _names_viewers(each.__code__)}
-    return any(tree is None or any(map(_is_secret_outcome, ast.walk(tree))) for tree in map(syntax_tree, files))
+def secret_outcomes(game: Game) -> list[Place]:
+    """Where the rules may pass `seen_by=` to anything but a pile or dice."""
+    codes = [each.__code__ for each in find_reachable([game]).functions if _names_viewers(each.__code__)]
+    places = []
+    for code in codes:
+        lines = {line for each in nested_code(code) for _, _, line in each.co_lines()}
+        if (tree := syntax_tree(code.co_filename)) is None:
+            places.append(Place(code.co_filename, code.co_firstlineno))
+        calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call)) if tree else ()
+        places += [Place(code.co_filename, at.lineno) for at in calls if at.lineno in lines and _is_secret_outcome(at)]
+    return places
 
 
-def _is_secret_outcome(node: ast.AST) -> bool:
-    if not isinstance(node, ast.Call) or all(each.arg != "seen_by" for each in node.keywords):
+def _is_secret_outcome(node: ast.Call) -> bool:
+    if all(each.arg != "seen_by" for each in node.keywords):
         return False
     return ast.unparse(node.func).rpartition(".")[2] not in ("Pile", "Dice", "pile", "Row")
 
@@ -118,7 +126,7 @@ class _TwinTrials:
             if isinstance(root, Root) and root.role != outline.PENDING and counts.compared[label]:
                 compared["" if root.role == outline.GAME else name_of(root)] += counts.compared_for_mover[label]
         is_everywhere = any(each.root.role == outline.GAME for each in self._examples.values())
-        lines = () if is_everywhere else enumerate(numbers_of(counts.movers).tolist())
+        lines = () if is_everywhere else enumerate(numbers_of(counts.movers_tried).tolist())
         return Findings(
             choices=runner.choices,
             has_secrets=counts.has_hidden or runner.layout.hides_anything(),
