@@ -184,7 +184,7 @@ class OneGame:
             if work > _MOST_TRIAL_WORK:
                 break
         steady = {key: each for key, each in found.items() if all(np.array_equal(each[0], other) for other in each)}
-        return {key: each[0] for key, each in steady.items() if len(each) >= _ENOUGH_VIEWS and each[0].min() >= 0}
+        return {key: each[0] for key, each in steady.items() if len(each) >= _ENOUGH_VIEWS}
 
     def rewards(self) -> list[float]:
         if self._native is not None and self._is_native and self._episode.status == ENDED:

@@ -14,7 +14,10 @@ def released_column(names: FeatureNames, node: int, encoder: Encoder) -> int:
     is_classless = named.how == nodes.CLASS and (named.step is tuple or not named.name)
     if named.how in (nodes.STOP, nodes.KIND) or is_of_a_record or is_classless:
         return nodes.LEFT_OUT
-    column = encoder.column(_feature(names, node))
+    place, value = _feature(names, node)
+    if value is not None and names.secrets.fixed.get(place) == value:
+        return nodes.LEFT_OUT
+    column = encoder.column((place, value))
     return nodes.NEEDS_CPYTHON if column is None else column
 
 

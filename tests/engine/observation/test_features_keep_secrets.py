@@ -103,6 +103,8 @@ def leaks(subject, games):
     tried, differing = 0, set()
     for seat, ours, theirs in subject.twins(games):
         tried += 1
+        if tried % 25 == 1:
+            assert subject.log(ours, seat) == subject.log(theirs, seat)
         one, other = subject.bits(ours, seat), subject.bits(theirs, seat)
         assert len(one) == len(other)
         differing |= {name for a, b in zip(one, other, strict=True) for name, _ in a.items() ^ b.items()}

@@ -77,6 +77,11 @@ class FeatureHost(AccountHost, ABC):
         state.slot_bits = nodes.FIRST_SLOT_BITS
         self.names = FeatureNames(state, self.reader, self.record.tokens, self.cards, self.secrets)
         self.names.shapes = shapes
+        # RECYCLE lists all its piles once more. And CPython cannot tell, as the compiler can, what never changes.
+        self.names.fields_left_out = {
+            *["piles"] * self.layout.offers_unseen_cards,
+            *(() if self.is_native else self.secrets.fixed),
+        }
         self.go_by(self.choices)
         return self.names
 

@@ -1,7 +1,7 @@
 """The host's side of the tree of features: it names each new node, and says how it is to be written."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,8 +97,9 @@ class FeatureNames:
     def __init__(
         self, state: Features, reader: TokenReader, tokens: Array[outline.Token], cards: CardNames, secrets: Secrets
     ) -> None:
-        self._state, self._reader, self._tokens, self.cards, self._secrets = state, reader, tokens, cards, secrets
+        self._state, self._reader, self._tokens, self.cards, self.secrets = state, reader, tokens, cards, secrets
         self.shapes = Shapes()
+        self.fields_left_out: Collection[str] = ()
         self.column_of: Callable[[int], int] = lambda node: nodes.LEFT_OUT
         tops = (_TOP_NAMES.get(top, "") for top in range(nodes.TOP_NODES))
         self.named = [Named(NOWHERE, nodes.ROOT, None, name, name) for name in tops]
@@ -149,6 +150,8 @@ class FeatureNames:
         generic = above.generic + ("[]" if how in _ITEMS else text)
         named = Named(parent, how, step, above.name + text, generic, self._masks(parent, how, step))
         if how == nodes.FIELD and above.name == "":
+            if step in self.fields_left_out:
+                return NOWHERE
             named.name = named.generic = step
         # Several steps may lead to one name, as two lines' calls do.
         if how not in (nodes.KIND, nodes.ACTION, nodes.ROOT, nodes.CLASS) and named.name in self.by_name:
@@ -164,7 +167,7 @@ class FeatureNames:
         if root.role == outline.GAME:
             return True
         is_in_use = root.role != outline.PENDING and (root.role != outline.CAPTURED or self._state.is_released)
-        return is_in_use and self._secrets.has_tried(name_of(root))
+        return is_in_use and self.secrets.has_tried(name_of(root))
 
     def _text(self, parent: int, how: int, step: Any) -> str:
         if how == nodes.ROOT:
@@ -199,9 +202,9 @@ class FeatureNames:
         if how == nodes.THING:
             return self.named[int(step)].masks
         if how == nodes.ROOT and step.role == outline.GAME:
-            masks = [[self._secrets.masks(seat, situation) for seat in range(players)] for situation in range(3)]
+            masks = [[self.secrets.masks(seat, situation) for seat in range(players)] for situation in range(3)]
         elif how == nodes.ROOT:
-            whole = [[self._secrets.masks(seat, situation) for seat in range(players)] for situation in range(3)]
+            whole = [[self.secrets.masks(seat, situation) for seat in range(players)] for situation in range(3)]
             masks = [[mask_of(name_of(step), mask) for mask in row] for row in whole]
         elif above.masks is None or how in (nodes.CLASS, nodes.AGAIN):
             return above.masks

@@ -65,24 +65,22 @@ class FeatureTable(Relay):
         self.viewer.write_view(max(seat, 0), look().mover)
 
     def chance(self, outcomes: int) -> int:
-        index = self._scripted_chance(+outcomes)
-        index = super().chance(outcomes) if index == _UNSCRIPTED else index
+        index = self._or_scripted(super().chance(outcomes), +outcomes)
         self.viewer.recall.after_roll(+outcomes, index)
         return index
 
     def weighted(self, weights: list[float]) -> int:
-        index = self._scripted_chance(len(weights))
-        return super().weighted(weights) if index == _UNSCRIPTED else index
+        return self._or_scripted(super().weighted(weights), len(weights))
 
     def draw(self, cards: list[Any], start: int, count: int) -> int:
-        index = self._scripted_chance(count)
-        return super().draw(cards, start, count) if index == _UNSCRIPTED else index
+        return self._or_scripted(super().draw(cards, start, count), count)
 
-    def _scripted_chance(self, outcomes: int) -> int:
+    @shared
+    def _or_scripted(self, drawn: int, outcomes: int) -> int:
         index = _scripted()
         if index == _UNSCRIPTED and look().stops_at_chance and outcomes > 1:
             give_up_at_chance()
-        return index
+        return drawn if index == _UNSCRIPTED else index
 
     def decide(
         self, seat: int, options: Sequence[Any], ask: str | None, about: Any, lean: list[float] | None, sealed: bool

@@ -1,0 +1,143 @@
+"""What a seat's features are called, and what they tell."""
+
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import kibitz
+from kibitz import NOBODY, Game, Pile, announce, choose, choose_some
+
+LEDUC = Path(__file__).parents[2] / "games" / "leduc.py"
+ONE_TRICK = LEDUC.with_name("one_trick.rcy")
+
+
+def played(game, moves, seed=1, **arguments):
+    position = kibitz.start(game, seed, **arguments)
+    for move in range(moves):
+        position.apply_index(move * 7 % len(position.options))
+    return position
+
+
+def counts(features, holder):
+    prefix = f"{holder} has "
+    return {name.removeprefix(prefix): value for name, value in features.items() if name.startswith(prefix)}
+
+
+def test_seats_are_counted_on_from_the_one_that_looks():
+    position = played("hearts", 22)
+    for seat in range(4):
+        view, features = position.view(seat), position.features(seat).view
+
+        assert [features[f"points[{name}]"] for name in ("me", "+1", "+2", "+3")] == (view.points * 2)[seat : seat + 4]
+        assert counts(features, "hands[me]").keys() == {f"Card({c.rank}, {c.suit.name})" for c in view.hands[seat]}
+        assert len(counts(features, "unseen")) == 52 - 22 - len(view.hands[seat])
+        assert bool(position.features(seat).options) == (seat == position.seat)
+
+
+def test_the_latest_choices_are_remembered_with_who_made_them():
+    position = played("hearts", 1)
+    card = position.labels[0]
+    position.apply(card)
+    features = position.features().view
+
+    assert features[f"recent[0] = {card}"] == features["recent[0] is +3"] == 1
+    assert features["recent[1] = Card(2, CLUBS)"] == features["recent[1] is +2"] == 1
+
+
+def test_a_seat_counts_what_each_deck_builder_owns_and_what_is_left_in_its_own_deck():
+    for moves in (30, 61, 92):
+        position = played("river_barons", moves)
+        seat, features = position.seat, position.features().view
+        game = position.walk.look(position.seed, position.stop, lambda twin: twin.views.game)
+        with position.walk._rules.in_force():
+            piles = [[baron.deck, baron.hand, baron.table, baron.discard] for baron in game.barons]
+            cards = [[Counter(card.name for card in pile._cards) for pile in each] for each in piles]
+
+        assert counts(features, "all piles[me]") == sum(cards[seat], Counter())
+        assert counts(features, "all piles[+1]") == sum(cards[1 - seat], Counter())
+        assert counts(features, "barons[me].deck") == cards[seat][0]
+
+
+class Ware(NamedTuple):
+    name: str
+    cost: int
+
+
+class Stall:
+    def __init__(self, stock):
+        self.stock = stock
+
+
+class Market(Game):
+    def __init__(self):
+        super().__init__(2)
+        self.deck = Pile([Ware("silk", 5), Ware("salt", 1), Ware("tea", 3), Ware("tin", 2)], seen_by=NOBODY)
+        self.row, self.stalls, self.prices = Pile(), [], {"north": 1, "south": 2, "east": 3}
+
+    def play(self):
+        self.deck.shuffle()
+        for turn in range(4):
+            self.deck.draw(self.row)
+            self.stalls.append(Stall(10 + turn))
+            self.stalls[choose(0, range(len(self.stalls)), ask="index")].stock += 100
+            choose(0, self.stalls, ask="object").stock += 1000
+            self.prices[choose(0, list(self.prices), ask="key")] += 1
+            choose(0, [ware.name for ware in self.row], ask="name")
+            announce(len(choose_some(0, [4, 4, 6], ask="some")))
+        return [0, 0]
+
+
+@pytest.mark.parametrize("engine", ["native", "python"])
+def test_an_option_brings_the_thing_that_it_stands_for(engine):
+    position, found = kibitz.start(Market, 1, engine=engine), {}
+    for _ in range(13):
+        found[position.ask] = position.features()
+        position.apply_index(0)
+    ware = position.view().row[1]
+
+    assert [each["option(index) → stalls[].stock"] for each in found["index"].options] == [1110, 11]
+    assert [each["option(object) → stalls[].stock"] for each in found["object"].options] == [1210, 11]
+    assert [each["option(key) → prices[]"] for each in found["key"].options] == [2, 2, 3]
+    assert found["name"].options[1] == {f"option(name) = {ware.name}": 1, "option(name).cost": ware.cost}
+    assert counts(found["some"].view, "taken so far") == {"4": 1}
+    assert counts(found["some"].view, "still to ask about") == {"6": 1}
+    assert found["index"].view["recent[0] = 3"] == found["index"].view["recent[0] is nobody"] == 1
+
+
+@pytest.mark.parametrize("game", ["hearts", "tall_tales", ONE_TRICK])
+def test_rules_that_do_not_compile_would_have_the_same_features(game):
+    native, python = (played(game, 1 if game == ONE_TRICK else 9, engine=engine) for engine in ("native", "python"))
+    ours, theirs = native.features(), python.features()
+
+    assert native.walk._feature_host(natively=True).is_native
+    # CPython also lists what never changes, and with fewer trials it may take other numbers for seats.
+    assert {item for item in ours.view.items() if " is " not in item[0]} <= theirs.view.items()
+    assert all(one.items() <= other.items() for one, other in zip(ours.options, theirs.options, strict=True))
+
+
+KUHN_ACTIONS = {"check": 0, "fold": 0, "bet": 1, "call": 1}
+LEDUC_ACTIONS = {"fold": 0, "call": 1, "raise": 2}
+
+
+@pytest.mark.parametrize(
+    ("game", "theirs", "actions", "count"),
+    [("kuhn_poker", "kuhn_poker", KUHN_ACTIONS, 12), (LEDUC, "leduc_poker(suit_isomorphism=True)", LEDUC_ACTIONS, 288)],
+)
+def test_information_states_are_those_of_openspiels_own_games(game, theirs, actions, count):
+    pyspiel, triples = pytest.importorskip("pyspiel"), set()
+
+    def walk(position, state):
+        assert position.over == state.is_terminal()
+        if position.seat is not None:
+            assert position.seat == state.current_player()
+            triples.add((state.information_state_string(), str(position.features()), tuple(position.history())))
+        for option in position.options:
+            child = position.copy()
+            child.apply(option)
+            walk(child, state.child(int(option) - 1 if position.chance else actions[option]))
+
+    walk(kibitz.start(game, explicit_chance=True), pyspiel.load_game(theirs).new_initial_state())
+
+    assert [len(set(column)) for column in zip(*triples, strict=True)] == [len(triples)] * 3 == [count] * 3
