@@ -83,15 +83,19 @@ def _first_unbiased(state: int, bound: int) -> int:
 def weighted_index(state: int, weights: list[float]) -> tuple[int, int]:
     """An index as likely as its weight, and the next state."""
     state = add_words(state, _GAMMA)
+    return index_by_weight(shift_word(scramble(state), 11) * 2.0**-53, weights), state
+
+
+def index_by_weight(fraction: float, weights: list[float]) -> int:
+    """The weight in which this fraction of their total falls."""
     total = 0.0
     for weight in weights:
         total += weight
-    point = shift_word(scramble(state), 11) * 2.0**-53 * total
-    chosen = 0
+    point, chosen = fraction * total, 0
     for index, weight in enumerate(weights):
         if weight > 0:
             chosen = index
             if point < weight:
                 break
             point -= weight
-    return chosen, state
+    return chosen

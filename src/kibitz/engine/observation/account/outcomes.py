@@ -1,5 +1,6 @@
 """Gives each fork of a replay its outcome: from the script, from the history, or afresh. Both engines run this."""
 
+from kibitz.engine.core.streams import index_by_weight
 from kibitz.engine.observation.account.records import (
     AFRESH_IF_OFFERED_OTHERS,
     BY_SCRIPT,
@@ -128,16 +129,7 @@ def _index_of(wanted: int, old: Fork, keys: int, count: int) -> int:
 
 @shared
 def _afresh(count: int, weights: list[float] | None) -> int:
-    if weights is None:
-        return account().below(count)
-    point, chosen = account().fraction() * sum(weights, 0.0), 0
-    for index, weight in enumerate(weights):
-        if weight > 0:
-            chosen = index
-            if point < weight:
-                break
-            point -= weight
-    return chosen
+    return account().below(count) if weights is None else index_by_weight(account().fraction(), weights)
 
 
 @shared
