@@ -7,9 +7,9 @@ import subprocess
 import sys
 from collections import Counter
 from fractions import Fraction
-from importlib import import_module
 from math import sqrt
 from pathlib import Path
+from pkgutil import resolve_name
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -45,6 +45,8 @@ CLAIMS = [
     ("Draft", "random", "score", "score 15 on"),
     ("Informer", "random", "win", "win 1/3 of"),
     ("Sixes", "random", "score", "score 1/5 on"),
+    ("Smuggler", "random", "win", "has 2/3 of"),
+    ("Prize", "mc", "win", "wins 1/2 of"),
     ("Golf", "random", "win", "has 3/4 of"),
     ("TugOfWar", "random", "team", "has 1/2 of"),
     ("Siege", "random", "win", "has 7/12 of"),
@@ -70,7 +72,8 @@ def play_example(name, folder, agent="random"):
     (folder / "loot.csv").write_text(blocks("csv", REFERENCE)[0], encoding="utf-8")
     path = folder / f"{name.lower()}.py"
     path.write_text(EXAMPLES[name][0], encoding="utf-8")
-    return kibitz.simulate(path, agents=[agent], games=GAMES, seed=1, engine="python")
+    engine = "native" if agent == "mc" else "python"
+    return kibitz.simulate(path, agents=[agent], games=GAMES, seed=1, engine=engine)
 
 
 @pytest.mark.parametrize(("name", "agent", "figure", "words"), CLAIMS, ids=[claim[0] for claim in CLAIMS])
@@ -291,9 +294,17 @@ def test_the_commands_page_quotes_what_simulate_prints(cli):
     assert [line for line in quoted.splitlines() if line not in printed and line != "…"] == []
 
 
+def test_the_search_page_quotes_what_inference_gains(cli):
+    page = (DOCS / "search.md").read_text(encoding="utf-8")
+    game, flags, quoted = re.search(r"\$ kibitz compare (tests/\S+) (.*)\n([^`]*)```", page).groups()
+    printed = cli("compare", str(DOCS.parent / game), *shlex.split(flags), COLUMNS="100").stdout.splitlines()
+    assert set(quoted.splitlines()) - {"…"} <= {line.rstrip() for line in printed}
+
+
 # Each constant, and the words of the page around its value.
 BOUNDS = {
     "adapters.actions._MOST_WHOLE": "holds {} options",
+    "adapters.vector.MOST_GAMES": "| {} games in a vector",
     "analysis.simulate.conditions._MOST_TOKENS": "| {} names",
     "analysis.simulate.find.MOST_MATCHES": "first {} matches",
     "analysis.notation.patterns.MOST_FACES": "kept from again | {} |",
@@ -309,7 +320,19 @@ BOUNDS = {
     "engine.checks.trials._MOST_GAMES": "up to {} games on the Python engine",
     "engine.core.impact_sums.MOST_OPTIONS": "| {} different options",
     "engine.core.interface.DEFAULT_MAX_STEPS": "| {} [steps]",
-    "engine.observation.leaks.leak_check._STEPS_PER_GAME": "first {} steps of up to",
+    "engine.observation.account.records.MOST_FORKS": "first {} steps of a game",
+    "engine.observation.account.twins._MOST_STEPS": "has {} steps for a choice",
+    "engine.observation.features.recall.MOST_SEATS": "| {} seats, and for `position.features()`",
+    "engine.observation.features.recall.REMEMBERED": "the last {} choices",
+    "engine.observation.features.survey._MOST_FEATURES": "the {} commonest entries",
+    "engine.observation.leaks.origins._MOST_LEAKS": "Up to {} are reported",
+    "engine.observation.leaks.runners._MOST_FORKS": "first {} steps of up to",
+    "engine.observation.leaks.runners.NativeRunner.budget_for_choices": "trial games of {} steps in all",
+    "engine.observation.leaks.runners.NativeRunner.budget_for_twins": "twins have taken {} steps",
+    "engine.observation.leaks.runners.PythonRunner.budget_for_choices": "or {} if the rules do not compile",
+    "engine.observation.leaks.runners.PythonRunner.budget_for_twins": "do not compile get {} steps",
+    "engine.observation.leaks.twin_trials._MOST_GAMES": "steps of up to {} games",
+    "engine.search.replays.MOST_DEALS": "up to {} deals",
     "engine.core.series.MOST_VALUES": "| {} different values",
     "engine.solving.explorer.DEFAULT_MAX_STATES": "| {} positions",
     "engine.solving.solution.MOST_SEATS": "| {} seats, and 4 MB",
@@ -328,5 +351,6 @@ BOUNDS = {
 
 @pytest.mark.parametrize("constant", BOUNDS)
 def test_the_limits_page_has_the_bounds_of_the_source(constant):
-    module, _, name = constant.rpartition(".")
-    assert BOUNDS[constant].format(f"{getattr(import_module(f'kibitz.{module}'), name):,}") in LIMITS
+    if constant.startswith("adapters.vector"):
+        pytest.importorskip("gymnasium")
+    assert BOUNDS[constant].format(f"{resolve_name(f'kibitz.{constant}'):,}") in LIMITS
