@@ -37,6 +37,35 @@ class Guess(Game):
         guess = choose(0, ["a", "b", "c", "d", "pass"])
         return [2 if guess == "pass" else 4 * (guess == self.held.top)]
 """
+HEIST = """
+from kibitz import NOBODY, announce, choose_together
+
+class Heist(Game):
+    def __init__(self):
+        super().__init__(2)
+        self.hand = Pile(["jade", "onyx"], seen_by=0)
+        self.room, self.cash = None, [500, 500]
+
+    def play(self):
+        self.hand.shuffle()
+        code = 700 + roll(9, seen_by=0)
+        weather = pick(["fog", "sleet"], seen_by=1)
+        self.room = choose(0, ["attic", "vault"], ask="hide", seen_by=0)
+        bids = choose_together({0: [11, 12], 1: [33, 34]}, ask="bid", about="key", seen_by=NOBODY)
+        for seat in range(2):
+            self.cash[seat] -= bids[seat]
+        self.hand.show(1, card="jade")
+        announce("psst", to=0)
+        moves = [choose(seat, ["run", "stay"]) for seat in range(2)]
+        return [code % 2 == 0 and moves[0] == "run", weather == "fog" and moves[1] == "run"]
+"""
+STORED = """(game (setup (create players 2) (create deck (game hloc STOCK) (deck (RANK (A, B, C)))))
+  (do ((shuffle (game hloc STOCK))
+    (set (game str TOP) (cardatt RANK (top (game hloc STOCK))))))
+  (choice ((any (A, B, C) 'R (set (game str GUESS) 'R))))
+  (do (((== (game str GUESS) (game str TOP)) (set ((0 player) sto SCORE) 1))))
+  (scoring max ((current player) sto SCORE)))
+"""
 MENU = """
 class Menu(Game):
     def play(self):
@@ -61,6 +90,22 @@ def test_no_hidden_card_option_or_sealed_pick_is_shown(write, run):
         assert "seat 1: 1" in shown
 
 
+def test_a_secret_outcome_and_what_follows_from_it_are_shown_only_to_its_seat(write, run):
+    write(HEIST)
+    secrets = [
+        [r"d9 rolls", r"\b70\d", r"attic|vault", r"\b48[89]", "onyx", "psst"],
+        [r"fog|sleet", r"\b46[67]"],
+    ]
+
+    shown = [run(f"play rules.py --seat {seat} --seed 1", "#1\n" * 3).stdout for seat in range(2)]
+
+    for seat in range(2):
+        assert [each for each in secrets[seat] if not re.search(each, shown[seat])] == []
+        assert [each for each in secrets[seat] if re.search(each, shown[1 - seat])] == []
+    assert "hand shows one card: jade" in shown[1]
+    assert "bid, about key" in shown[1]
+
+
 @pytest.mark.parametrize("engine", ["native", "python"])
 def test_a_hint_does_not_peek(write, run, engine):
     write(GUESS)
@@ -69,13 +114,21 @@ def test_a_hint_does_not_peek(write, run, engine):
     assert all("Hint: pass." in run(f"play rules.py --seed {n} --engine {engine}", "hint\n").stdout for n in range(3))
 
 
-def test_there_is_no_hint_where_a_search_would_see_a_secret(write, run):
+def test_a_secret_in_a_variable_is_kept_from_the_table_and_from_hints(write, run):
     write(GUESS.replace("self.deck.draw", "self.card = self.deck.draw").replace("self.held.top", "self.card"))
 
     shown = run("play rules.py --seed 1", "hint\n").stdout
 
-    assert "No hint: the rules copy a secret into self.card at rules.py:10" in shown
+    assert "Hint: pass." in shown
     assert not re.search(r"^card +[a-d]", shown, re.MULTILINE)
+
+
+def test_there_is_no_hint_where_a_store_holds_a_hidden_card(tmp_path, run):
+    (tmp_path / "guess.rcy").write_text(STORED)
+
+    shown = run("play guess.rcy --seed 1", "hint\n").stdout
+
+    assert re.search(r"No hint: the rules copy a secret into \S+ at guess.rcy:3", shown)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from kibitz.analysis.runs.trace_command import command_words
 from kibitz.cli.menu import Menu, NotAnOption
 from kibitz.engine.core.interface import Batch, GameFault
 from kibitz.engine.search.secrecy import open_stores
+from kibitz.engine.select import for_search_players
 from kibitz.engine.trace.human_seat import PERSON, HumanSeat, HumanTurn
 from kibitz.players.catalogue import RANDOM, AgentSource
 from kibitz.report.formats.numbers import seats_in_words
@@ -81,7 +82,7 @@ def _lineup(study: Study, seat: int, others: list[AgentSource]) -> tuple[int, ..
     lineup = study.seat(others)
     lineup = (lineup + lineup[-1:] * players)[: players - 1]
     agents = study.setup.agents if lineup else ()
-    study.setup = replace(study.setup, agents=(*agents, PERSON))
+    study.setup = for_search_players(replace(study.setup, agents=(*agents, PERSON)))
     return (*lineup[:seat], len(agents), *lineup[seat:])
 
 
