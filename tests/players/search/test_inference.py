@@ -26,11 +26,10 @@ def dealer(monkeypatch):
     def start_chain(game):
         return replay_script(game) and forget_the_truth(game)
 
-    monkeypatch.setattr(runners, "replay_changed", next_deal)
-    monkeypatch.setattr(runners.kernel, "try_twins", start_chain)
-
     def deals(game):
         choices = try_twins(game, natively=False).choices
+        monkeypatch.setattr(runners, "replay_changed", next_deal)
+        monkeypatch.setattr(runners.kernel, "try_twins", start_chain)
         runner = runners.NativeRunner(game, choices, None)
         record = runner.record
 
@@ -66,7 +65,7 @@ def test_no_deal_of_hearts_gives_a_seat_a_suit_that_it_has_shown_it_lacks(dealer
     first, voids_met, cards_moved, cards = kibitz.start("hearts", explicit_chance=True), 0, 0, 0
     with open_rules("hearts") as rules:
         after = dealer(rules.build(None))
-        for seed in range(0, 12, 2):
+        for seed in range(12):
             position, voids, plays = kibitz.start("hearts", seed), defaultdict(set), 20 + 2 * seed
             for play in range(plays):
                 card, seat = position.options[(seed + play) % len(position.options)], position.seat
