@@ -191,6 +191,7 @@ def test_a_view_is_what_a_position_shows_that_seat_and_holds_no_secret():
         assert not any(isinstance(card, int) for card in [*view.hands[1], *view.deck, view.copied])
 
 
+@pytest.mark.filterwarnings("error")
 def test_an_external_agent_that_reads_a_shuffled_pile_and_rolls_dice_gets_the_same_games_on_both_engines():
     def run(engine):
         seen = []
@@ -199,8 +200,7 @@ def test_an_external_agent_that_reads_a_shuffled_pile_and_rolls_dice_gets_the_sa
             seen.append(list(game.deck))
             return pick(options)
 
-        with pytest.warns(kibitz.KibitzWarning, match="copied"):
-            return figures(simulate(Guess, ["mc:rollouts=2", cheat], games=20, seed=7, engine=engine))
+        return figures(simulate(Guess, ["mc:rollouts=2", cheat], games=20, seed=7, engine=engine))
 
     assert run(None) == run("python")
 

@@ -53,17 +53,15 @@ def test_rules_that_fall_back_to_python_are_searched(write) -> None:
 
 def test_a_broken_rollout_is_discarded_and_reported(write) -> None:
     path = write("""
-        from kibitz import NOBODY
         class Broken(Game):
             def __init__(self):
                 super().__init__(2)
-                self.stock, self.down = Pile([1, 2, 3], seen_by=NOBODY), Pile(seen_by=NOBODY)
             def play(self):
-                self.stock.shuffle()
-                card = self.stock.draw(self.down)
-                scores = [choose(0, [0, 1]), choose(1, [0, 1])]
-                self.down.move(card, self.stock)
-                return scores
+                for seat in range(2):
+                    if choose(seat, ["safe", "reckless"]) == "reckless":
+                        loss = 1 // (roll(2) - 1)
+                        return [-loss * (other == seat) for other in range(2)]
+                return [0, 0]
     """)
 
     result, warned = on_both_engines(path, ["mc", "mcts:iterations=20"], games=20)
