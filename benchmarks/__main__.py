@@ -7,7 +7,7 @@ import tempfile
 
 from benchmarks.measuring import machine
 
-PARTS = ("playouts", "start", "styles", "solver", "recycle", "search", "scaling", "piles", "coverage")
+PARTS = ("playouts", "start", "styles", "solver", "recycle", "search", "environments", "scaling", "piles", "coverage")
 
 
 def main(*wanted: str) -> int:
