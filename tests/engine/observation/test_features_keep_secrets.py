@@ -138,6 +138,9 @@ def generated(folder, seed):
 def test_a_bundled_game(name):
     with open_rules(name) as rules:
         subject = Subject(rules.build(None))
+        if name == "tall_tales":
+            # Each round ends with all its dice shown, so only a game that is cut short has any left to change.
+            subject.runner.record.most_forks = 50
         twins, differing = leaks(subject, 40)
         differences, unnoticed = unnoticed_differences(subject, 40 if name == "dim_sum_trolley" else 12)
 
