@@ -13,10 +13,10 @@ pytestmark = pytest.mark.filterwarnings("error")
 FOLDER = Path(__file__).parents[2] / "games" / "secrets"
 GAMES = 2000
 LEAKS = {
-    "secret_in_expression.py": (1 / 4, 9),
+    "secret_in_expression.py": (1 / 4, 11),
     "secret_in_branch.py": (1 / 2, 11),
-    "secret_in_local.py:Exc": (1 / 4, 15),
-    "secret_in_local.py:Comp": (1 / 4, 27),
+    "secret_in_local.py:Exc": (1 / 4, 21),
+    "secret_in_local.py:Comp": (1 / 4, 36),
 }
 
 
