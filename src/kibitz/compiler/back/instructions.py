@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from kibitz.compiler.back.singles import on_singles
 from kibitz.compiler.back.writer import Writer
 
 _LEAST = -(2**63)
@@ -38,6 +39,8 @@ def instruction(w: Writer, name: str, operands: list[str]) -> str:
         return _checked(w, _CHECKED[name], *operands)
     if name in _COMPARISONS:
         return as_word(w, w.test(_COMPARISONS[name], *operands))
+    if " " in name:
+        return on_singles(w, name, operands)
     if name in _OTHERS:
         return _OTHERS[name](w, *operands)
     floats = [_as_float(w, operand) for operand in operands]
