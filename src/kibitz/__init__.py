@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kibitz.analysis.diff import diff as diff
     from kibitz.analysis.draw import draw
     from kibitz.analysis.games import games
+    from kibitz.analysis.learn import learn as learn
     from kibitz.analysis.new import new as new
     from kibitz.analysis.runs.study import Interrupted
     from kibitz.analysis.shape.shape import shape
@@ -44,6 +45,7 @@ _ANALYSES = {
     "dice": "kibitz.analysis.dice",
     "diff": "kibitz.analysis.diff",
     "draw": "kibitz.analysis.draw",
+    "learn": "kibitz.analysis.learn",
     "new": "kibitz.analysis.new",
     "play": "kibitz.cli.human_player",
     "read_cards": "kibitz.rules.decks",

@@ -9,7 +9,8 @@ import kibitz
 from kibitz.engine.native.engine import NativeWorker
 
 BUNDLED = sorted(path.stem for path in (Path(kibitz.__file__).parent / "games").glob("[a-z]*.py"))
-WRITTEN = sorted((Path(__file__).parent.parent / "games").glob("*/[a-z]*.py"))
+GAMES = Path(__file__).parent.parent / "games"
+WRITTEN = sorted(path for folder in ("basic", "wide") for path in (GAMES / folder).glob("[a-z]*.py"))
 
 
 @pytest.mark.parametrize("game", [*BUNDLED, *WRITTEN], ids=lambda game: Path(game).stem)

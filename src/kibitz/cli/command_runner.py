@@ -12,6 +12,8 @@ from typing import Any, NoReturn, TypeVar
 import typer
 
 from kibitz.cli.exports import Exports
+from kibitz.cli.learning_bar import LearningBar
+from kibitz.engine.core.learning_progress import watching_learning
 from kibitz.report import topics
 from kibitz.report.formats.safe_text import inert_lines
 from kibitz.rules.address_space import OutOfMemory, is_out_of_memory
@@ -67,10 +69,11 @@ def answer(
 def _run(
     analysis: Callable[..., Result], arguments: dict[str, Any], progress: AbstractContextManager[Any] | None
 ) -> Result:
-    if progress is None:
-        return analysis(**arguments)
-    with progress as show_progress:
-        return analysis(**arguments, progress=show_progress)
+    with LearningBar() as bar, watching_learning(bar):
+        if progress is None:
+            return analysis(**arguments)
+        with progress as show_progress:
+            return analysis(**arguments, progress=show_progress)
 
 
 @functools.cache

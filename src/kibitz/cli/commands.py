@@ -149,6 +149,29 @@ def compare(context: Context) -> None:
     answer(kibitz.compare, context.params, ProgressBar())
 
 
+LESSON = (
+    option("--out -o", "FILE", "Save the player, for -a expert:file=FILE."),
+    option("--effort", "N", "How long it learns, as a multiple of the usual. The default is 1."),
+    option("--from", "FILE|STRATEGY", "Go on from a saved player, or begin by copying a strategy.", name="from_"),
+    option("--toward", "TALLY", "Early on, also reward this tally."),
+    option("--against", "AGENT", "Learn the best reply to this agent."),
+    option(
+        "--for",
+        "win|score",
+        "What it plays for. The default is the win.",
+        name="for_",
+        autocompletion=completion.one_of("win", "score"),
+    ),
+    option("--seed", "N", "The same seed gives the same player. The default is 0, as for the agent expert."),
+)
+
+
+@command(GAME, *LESSON, SET, SIGMA, JOBS, *OUTPUTS)
+def learn(context: Context) -> None:
+    """How well can it be played? A player teaches itself the game."""
+    answer(kibitz.learn, context.params)
+
+
 SOLVE_AGENTS = _agents(
     "optimal (the default), worst, random or a strategy. One fills every seat; several fill them in order."
 )

@@ -35,7 +35,7 @@ class Exports:
         if self.prints_csv and as_json:
             raise UsageError("--csv and --json cannot share standard output. Name a file, as in --csv results.csv.")
         if csv is not None and not self.prints_csv:
-            from kibitz.report.formats.files import check_output
+            from kibitz.rules.output_files import check_output
 
             self._csv = check_output(csv, [".csv"], "--csv")
         if plot is not None:
@@ -61,8 +61,8 @@ class Exports:
 
     def _write_csv(self, result: Any) -> None:
         from kibitz.report.formats.as_csv import as_csv, csv_file
-        from kibitz.report.formats.files import write_whole
         from kibitz.report.topics import sheets_of
+        from kibitz.rules.output_files import write_whole
 
         sheets = sheets_of(result)
         if not sheets:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from rich.progress import Progress, ProgressColumn
 
 _SECONDS_BEFORE_BAR = 1.0
 _SECONDS_BETWEEN_LINES = 10.0  # in a log, where a bar cannot be redrawn
@@ -58,18 +58,23 @@ class ProgressLine(AbstractContextManager["ProgressLine"]):
 
 
 def _start_bar(played: int, planned: int) -> "Progress":
+    from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
+
+    games = TextColumn("{task.completed:,} of {task.total:,} games")
+    return started_bar(played, planned, BarColumn(), games, TimeRemainingColumn())
+
+
+def started_bar(done: int, whole: int, *columns: "ProgressColumn") -> "Progress":
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import Progress
 
     bar = Progress(
-        BarColumn(),
-        TextColumn("{task.completed:,} of {task.total:,} games"),
-        TimeRemainingColumn(),
+        *columns,
         console=Console(stderr=True, markup=False, highlight=False, emoji=False),
         auto_refresh=False,
         transient=True,
         redirect_stdout=False,
     )
-    bar.add_task("", completed=played, total=planned)
+    bar.add_task("", completed=done, total=whole)
     bar.start()
     return bar

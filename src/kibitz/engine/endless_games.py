@@ -30,6 +30,7 @@ def never_ends(setup: Setup, tried: Batch, replayed: int = _LONGEST_REPLAY) -> N
     # In CPython a search would take hours to get there.
     without_search = tuple(replace(agent, search=None) for agent in setup.agents)
     shortened = Setup(setup.game, without_search, min(setup.max_steps, replayed), opening=setup.opening)
+    shortened = replace(shortened, learned=setup.learned)
     with redirect_stdout(io.StringIO()):
         calls = python_engine(shortened).worker().where_stopped(tried)
     loops = [loop for call in calls if (loop := enclosing_loop(call.file, call.line, call.line))]

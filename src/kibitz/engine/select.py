@@ -159,6 +159,7 @@ def _for_external_agents(setup: Setup, name: str | None) -> Engine | None:
         opening=setup.opening,
         instruments=(AdviceInstrument(),),
         secrecy=setup.secrecy,
+        learned=setup.learned,
     )
     # The solver cannot foresee an external agent, and so expects the best of it.
     engine = _compiled(without_external_agents(followed, Agent(OPTIMAL, None, aim=BEST) if is_solved else None))

@@ -21,6 +21,19 @@ class Search:
     budget: int  # rollouts for each option, or iterations
     exploration: float = 0.0
     infers: bool = False  # whether it deals only what agrees with all that its seat has seen
+    for_score: bool = False
+    playout: str = "random"  # the agent that plays its rollouts. That is then the search player's own answer or lesson
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """What a learned player is to have learned. With the rules, it settles every weight."""
+
+    effort: float = 1.0
+    seed: int = 0
+    for_score: bool = False
+    stop: float = 1.0  # the share of its training that it gets through
+    file: str | None = None  # that holds it, in place of all that
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,3 +55,4 @@ class Agent:
     aim: int = 0  # BEST or WORST if the solver chooses for it; an `answer` is then only held up against the solver's
     search: Search | None = None
     external: External | None = None
+    lesson: Lesson | None = None

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from kibitz.players.agent import BEST, WORST, Search
+from kibitz.players.agent import BEST, WORST, Lesson, Search
+from kibitz.players.lessons import LEARNERS, read_lesson
 from kibitz.players.search.agents import SEARCHERS, read_search
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.game import Game
@@ -31,6 +32,7 @@ class Request:
     settings: dict[str, Any]
     aim: int = 0
     search: Search | None = None
+    lesson: Lesson | None = None
 
 
 def all_strategies(rules: Rules) -> dict[str, Callable[..., Any]]:
@@ -83,8 +85,11 @@ def read_agent(source: AgentSource, rules: Rules) -> Request:
         return Request(title, strategy, read_settings(text or None))
     if name in SEARCHERS:
         return Request(title, None, {}, search=read_search(name, read_settings(text or None)))
+    if (learner := name.removeprefix("kibitz.")) in LEARNERS:
+        lesson, search = read_lesson(learner, read_settings(text or None))
+        return Request(title, None, {}, search=search, lesson=lesson)
     if name != RANDOM and name not in AIMS:
-        raise _unknown(name, rules, dict.fromkeys([RANDOM, *strategies_of(rules), *SEARCHERS, *AIMS]))
+        raise _unknown(name, rules, dict.fromkeys([RANDOM, *strategies_of(rules), *SEARCHERS, *AIMS, *LEARNERS]))
     if text:
         raise KibitzError(f"the agent {name} has no parameters, and was given {text!r}")
     return Request(name, None, {}, AIMS.get(name, 0))

@@ -4,6 +4,7 @@ import dis
 import inspect
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from types import FunctionType, MethodType
@@ -11,7 +12,7 @@ from typing import Any
 
 from kibitz.players.agent import Agent, Answer, External
 from kibitz.players.answers import answer_by, answer_only, function_call, method_call
-from kibitz.players.catalogue import AgentSource, read_agent, strategy_parameters
+from kibitz.players.catalogue import RANDOM, AgentSource, read_agent, strategy_parameters
 from kibitz.players.external import external_place, is_external, takes_a_view, viewing_agent
 from kibitz.players.questions import Doubt, Questions, questions_in
 from kibitz.rules.errors import KibitzError
@@ -52,8 +53,13 @@ class AgentBuilder:
     def build(self, source: AgentSource) -> Agent:
         request = read_agent(source, self._rules)
         strategy = request.strategy
+        if request.search is not None and request.search.playout != RANDOM:
+            playout = self.build(request.search.playout)
+            if playout.search or playout.aim or playout.external:
+                raise KibitzError(f"playout must be random, a strategy or a learned player, not {playout.name}")
+            return replace(playout, name=request.name, search=request.search)
         if strategy is None:
-            return Agent(request.name, None, aim=request.aim, search=request.search)
+            return Agent(request.name, None, aim=request.aim, search=request.search, lesson=request.lesson)
         name = getattr(strategy, "__name__", request.name)
         if is_external(strategy):
             return self._external(request.name, strategy, request.settings)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kibitz.report.formats.files import FileName, check_output, write_whole
 from kibitz.report.topics import charts_of
 from kibitz.rules.address_space import HOW_TO_LIFT, address_space_cap, cap_in_words
 from kibitz.rules.errors import KibitzError
+from kibitz.rules.output_files import FileName, check_output, write_whole
 
 if TYPE_CHECKING:
     from kibitz.analysis.result import AnalysisResult

@@ -158,7 +158,7 @@ class _Checker:
         agents = [builder.build(RANDOM)]
         for source in dict.fromkeys(named or strategies_of(self._rules)):
             request = read_agent(source, self._rules)
-            if request.search or request.aim:
+            if request.search or request.aim or request.lesson:
                 raise UsageError(f"check plays with random players and strategies, and not with {request.name}")
             if request.strategy is None:
                 continue

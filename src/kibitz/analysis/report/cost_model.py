@@ -25,8 +25,8 @@ _GUESS_FOR_THE_REST = 5  # a game that was cut short is taken to be this many ti
 
 def work_per_game(setup: Setup, agent: Agent, seed: int) -> float:
     """With this agent in every seat. One that searches, or follows the solver, counts as random play."""
-    plain = Agent(RANDOM, None) if agent.search or agent.aim else agent
-    alone = replace(setup, agents=(plain,), is_watched=False)
+    plain = Agent(RANDOM, None) if agent.search or agent.aim or agent.lesson else agent
+    alone = replace(setup, agents=(plain,), is_watched=False, learned=None)
     # The first pass fills whatever the rules memoise, so that the count is the same in a fresh process and a used one.
     work = _count(alone, seed)
     return work if work > _GUESS_FOR_THE_REST * _MOST_LINES else _count(alone, seed)

@@ -39,10 +39,10 @@ def exact_values(games: Tournament, agents: Sequence[int], too_many_options: flo
     if has_choices and (price > _HOPELESS_PRICE or games.options >= too_many_options):
         return [], _NOT_TRIED
     most = int(min(max(_SECONDS_OF_DECISIONS * games.decisions / price, _FEWEST_STATES), _MOST_STATES))
-    players = [agent for index in agents if not (agent := study.setup.agents[index]).search]
+    players = [agent for index in agents if not ((agent := study.setup.agents[index]).search or agent.lesson)]
     if has_choices and len(games.sides) <= 2 and OPTIMAL not in (agent.name for agent in players):
         players.insert(1, Agent(OPTIMAL, None, aim=BEST))
-    setup = replace(study.setup, agents=tuple(players), is_watched=False)
+    setup = replace(study.setup, agents=tuple(players), is_watched=False, learned=None)
     try:
         with PLAYING:
             executable = Executable(cache.compiled(solver_source(setup, with_batches=False)))

@@ -110,6 +110,10 @@ class Study:
         refuse_unrepeatable(self.setup)
         for slip in find_slips(self.setup, self.settings):
             warn_of(slip)
+        if any(agent.lesson for agent in built):
+            from kibitz.engine.training.teaching import School
+
+            self.setup = School(self.rules, self.game, self.settings, self.plan.jobs).seated(self.setup)
         self.setup = for_search_players(self.setup)
         return [distinct.index(agent) for agent in agents]
 

@@ -155,6 +155,8 @@ def _seat(
     everyone = [*agents, *([] if audited is None else [builder.build(audited)])]
     if searching := [each.name for each in everyone if each.search]:
         raise KibitzError(f"{searching[0]} cannot be solved: its play depends on its rollouts\nUse simulate.")
+    if learned := [each.name for each in everyone if each.lesson]:
+        raise KibitzError(f"{learned[0]} cannot be solved: its play depends on what it remembers\nUse compare.")
     if live := [each.name for each in everyone if each.external and not each.external.may_compile]:
         raise KibitzError(f"{live[0]} cannot be solved: it runs in Python, and may keep state\nUse simulate.")
     if audited is not None:

@@ -10,7 +10,8 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 from kibitz.players.catalogue import RANDOM, AgentSource, Request, read_agent, strategies_of, strategy_parameters
-from kibitz.players.search.agents import SEARCHERS
+from kibitz.players.lessons import LEARNERS
+from kibitz.players.search.agents import SEARCHERS, agent_parameters
 from kibitz.rules.errors import KibitzError, UsageError
 from kibitz.rules.loading.open_rules import Rules
 from kibitz.rules.parameters import Parameter, Settings, bind, parameters_of, read_settings, split_at_commas
@@ -215,7 +216,7 @@ def _request(rules: Rules, agent: AgentSource) -> Request:
         return read_agent(agent, rules)
     name, _, text = agent.partition(":")
     bare = read_agent(name, rules)
-    return Request(bare.name, bare.strategy, read_settings(text.strip() or None), bare.aim, bare.search)
+    return Request(bare.name, bare.strategy, read_settings(text.strip() or None), bare.aim, bare.search, bare.lesson)
 
 
 def _name_of(request: Request) -> str:
@@ -223,8 +224,8 @@ def _name_of(request: Request) -> str:
 
 
 def _parameters(request: Request) -> dict[str, Parameter]:
-    if request.search is not None:
-        return parameters_of(SEARCHERS[request.name])
+    if request.search is not None or request.lesson is not None:
+        return agent_parameters((SEARCHERS | LEARNERS)[request.name.removeprefix("kibitz.")])
     return {} if request.strategy is None else strategy_parameters(request.strategy)
 
 

@@ -24,10 +24,11 @@ class Setup:
     opening: tuple[int, ...] = ()  # every game begins with these steps, the words of an `OpeningSteps`
     instruments: tuple[Any, ...] = ()  # each an `Instrument`, which adds to the native program
     secrecy: Any = None  # a `SearchSecrecy`, once that has been found for the search players
+    learned: Any = None  # the `LearnedPlayers`, once they have learned
 
     @property
     def needs_search_arena(self) -> bool:
-        return self.is_watched or any(agent.search for agent in self.agents)
+        return self.is_watched or self.learned is not None or any(agent.search for agent in self.agents)
 
     @property
     def is_serial(self) -> bool:

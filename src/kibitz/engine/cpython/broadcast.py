@@ -5,7 +5,7 @@ from typing import Any
 
 from kibitz.engine.core.observer import DRAW, PICK, ROLL, ChanceEvent
 from kibitz.rules.dice import Dice
-from kibitz.rules.events import Lay, Lift, Observer, SealedOffer
+from kibitz.rules.events import Lay, Lift, Observer, SealedOffer, SubsetItem
 from kibitz.rules.pile import Pile
 from kibitz.rules.seats import ALL_SEATS
 
@@ -21,6 +21,9 @@ class Broadcast(Observer[Pile[Any], Dice]):
         self._pile: Pile[Any] | None = None
         self._cup: Dice | None = None
         self._seen_by = ALL_SEATS
+
+    def hand_over(self, known: Observer[Pile[Any], Dice]) -> None:
+        self._all[-1] = self._known = known
 
     @property
     def is_paused(self) -> bool:
@@ -46,12 +49,14 @@ class Broadcast(Observer[Pile[Any], Dice]):
 
     def on_pick(self, options: Sequence[Any]) -> None:
         self._options = options
+        self._known.on_pick(options)
 
     def on_draw(self, pile: Pile[Any]) -> None:
         self._pile = pile
 
     def on_unseen_roll(self) -> None:
         self._seen_by = 0
+        self._known.on_unseen_roll()
 
     def on_secret(self, viewers: int) -> None:
         self._seen_by = viewers
@@ -102,6 +107,12 @@ class Broadcast(Observer[Pile[Any], Dice]):
     def on_sealed_offer(self, event: SealedOffer) -> None:
         for each in self._all:
             each.on_sealed_offer(event)
+
+    def on_picked(self, option: Any) -> None:
+        self._known.on_picked(option)
+
+    def on_subset_item(self, event: SubsetItem) -> None:
+        self._known.on_subset_item(event)
 
     def hand_behind(self, seat: int, options: Any) -> tuple[Pile[Any], list[Any]] | None:
         return self._known.hand_behind(seat, options)

@@ -78,6 +78,11 @@ class PythonTable:
         """Piles and dice report only to a table that tracks who knows what. That lasts until the next start."""
         self._broadcast = None if known is None else Broadcast(self.observers, known)
 
+    def retrack(self, known: Observer[Pile[Any], Dice]) -> None:
+        """In mid-game, where the rules may be holding the `observer`."""
+        assert self._broadcast is not None
+        self._broadcast.hand_over(known)
+
     @property
     def observer(self) -> Broadcast | None:
         return self._broadcast if self.thinking is None else None
@@ -197,8 +202,10 @@ class PythonTable:
             return AT_RANDOM
         return self.consult(self.seat_asked, question.options, question.ask, question.about)
 
-    def consult(self, seat: int, options: Sequence[Any], ask: str | None, about: Any) -> int:
-        agent = self.agents[seat]
+    def consult(
+        self, seat: int, options: Sequence[Any], ask: str | None, about: Any, agent: Agent | None = None
+    ) -> int:
+        agent = agent or self.agents[seat]
         assert agent.answer is not None
         # The options may be objects that only the rules' local variables hold.
         self._shown = [("game", self.game), ("options", options), ("about", about)]

@@ -78,7 +78,7 @@ class PythonWorker:
         self.start = start or starting_position(setup)
         self.table = PythonTable(setup.game, self.seating.players, setup.max_steps, self.start.constants)
         self.front: Table = self.table  # what the rules talk to: the table, or a relay that stands in front of it
-        self.outermost: Callable[[Table], Table] | None = None  # makes a relay that stands before the opening too
+        self.outer_relays: list[Callable[[Table], Table]] = []  # each makes one that stands before the opening too
         self.on_start: Callable[[], None] | None = None  # when the game is in its starting position
         self.patience = 1.0  # the share of the usual time that a loop may run on
         self.occasion = OCCASION
@@ -139,8 +139,10 @@ class PythonWorker:
     def _seated(self) -> Iterator[None]:
         if self.setup.opening:
             self._opening = Opening(self.front, self.setup.needs_search_arena, self.setup.opening)
-        front = self._opening or self.front
-        with PLAYING, room_to_recurse(), playing_with(table=self.outermost(front) if self.outermost else front):
+        front: Table = self._opening or self.front
+        for relay in self.outer_relays:
+            front = relay(front)
+        with PLAYING, room_to_recurse(), playing_with(table=front):
             try:
                 yield
             finally:

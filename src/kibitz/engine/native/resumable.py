@@ -10,7 +10,7 @@ from typing import Any
 
 from kibitz.compiler.heap_intrinsics import address_of
 from kibitz.compiler.intrinsics import attempt, in_strategy, load_position, same_bits, suspend, trap
-from kibitz.compiler.machine import MACHINE, SUSPENDED
+from kibitz.compiler.machine import FAULT, MACHINE, SUSPENDED
 from kibitz.compiler.program import Source
 from kibitz.engine.core.interface import Setup
 from kibitz.engine.native.kernel import source_for
@@ -137,10 +137,23 @@ class SteppingTable(NativeTable):
 
 def has_ended(play: Callable[[], None]) -> bool:
     """Play on to the next stop, or to the end."""
-    if attempt(play):
+    if attempt_with_views(play):
         return True
     if MACHINE.reason != SUSPENDED:
         trap(MACHINE.reason)
+    return False
+
+
+def attempt_with_views(play: Callable[[], None]) -> bool:
+    while not attempt(play):
+        if MACHINE.reason != SUSPENDED or not serves_a_view():
+            return False
+        MACHINE.reason = FAULT
+    return True
+
+
+def serves_a_view() -> bool:
+    """If the game has stopped only to be looked at, look. Only a program with a learned player does."""
     return False
 
 

@@ -130,7 +130,10 @@ class NativeTable:
         TABLE.options = plus(total, len(options)) if is_held else total + len(options)
 
     def consult(self, seat: int, options: Sequence[Any], ask: str | None, about: Any) -> int:
-        answer = self.answers[0 if len(self.answers) == 1 else TABLE.lineup[+seat]]
+        return self.consult_agent_of(+seat, seat, options, ask, about)
+
+    def consult_agent_of(self, owner: int, seat: int, options: Sequence[Any], ask: str | None, about: Any) -> int:
+        answer = self.answers[0 if len(self.answers) == 1 else TABLE.lineup[owner]]
         if answer is None:
             return AT_RANDOM
         TABLE.digest = game_digest((options, about))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kibitz.engine.core.decision_log import Logged, Watched, read_log, watched_game
 from kibitz.engine.core.interface import Batch
@@ -14,7 +14,10 @@ from kibitz.engine.core.streams import below, next_word, scramble, search_state
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.cpython.worker import PythonWorker
 from kibitz.engine.observation.account.records import PASSING
+from kibitz.engine.observation.account.tracker import Tracker
+from kibitz.engine.observation.account.witness import is_replay
 from kibitz.engine.observation.knowledge import Knowledge, Redeal
+from kibitz.engine.search import playouts
 from kibitz.engine.search.arenas import new_arena, seat_agents
 from kibitz.engine.search.cpython_replays import PythonReplays
 from kibitz.engine.search.secrecy import replaying
@@ -25,6 +28,9 @@ from kibitz.players.search.tree_search import note_chance
 from kibitz.rules.dialect import add_words, value_key
 from kibitz.rules.game import Ending
 from kibitz.rules.table import playing_with
+
+if TYPE_CHECKING:
+    from kibitz.engine.learned.cpython import PythonNetworks
 
 
 class Unplanned(NamedTuple):
@@ -48,8 +54,15 @@ class PythonSearch(TableObserver):
         self._rollout_mode = REAL
         self._watched: dict[int, Watched] = {}
         self._replays: PythonReplays | None = None
+        self.networks: PythonNetworks | None = None
+        if worker.setup.learned is not None:
+            from kibitz.engine.learned import cpython
+
+            self.networks = cpython.PythonNetworks(worker)
+            worker.outer_relays.append(self.networks.in_front_of)
         if (secrecy := replaying(worker.setup)) is not None:
-            self._replays = PythonReplays(worker, secrecy, self._begin_rollout)
+            host = None if self.networks is None else self.networks.host
+            self._replays = PythonReplays(worker, secrecy, self._begin_rollout, host)
 
     @cached_property
     def arena(self) -> SearchArena:
@@ -62,7 +75,12 @@ class PythonSearch(TableObserver):
         self.arena.counts.restore(NO_ROLLOUTS)
         if self.worker.setup.needs_search_arena:
             seat_agents(self.arena, self.worker.setup, self.worker.seating, batch.lineup)
-        with playing_with(search_arena=self.arena, account=self._replays and self._replays.account):
+        account = self._replays and self._replays.account
+        if self.networks is not None:
+            account = self.networks.host
+            account.lessons = self.networks.lessons
+            account.seat(batch.lineup)
+        with playing_with(search_arena=self.arena, account=account):
             yield
         totals.rollouts, totals.discarded, totals.rollout_steps, totals.doubtful_searches = self.arena.counts.saved()
         totals.watched = list(self._watched.values())
@@ -70,6 +88,8 @@ class PythonSearch(TableObserver):
     def play(self, game: Batch, play_once: Callable[[], Ending]) -> Ending:
         self.plans = []
         self.arena.begin_game(self.worker.setup.max_steps)
+        if not self.arena.is_watched and not any(self.worker.setup.agents[index].search for index in game.lineup):
+            return play_once()
         searches: dict[int, list[Logged]] = defaultdict(list)  # by the decision that they come before
         standings: list[float] = []
         # Only the last time through is the whole game, so only that may print.
@@ -122,6 +142,9 @@ class PythonSearch(TableObserver):
         index, self.arena.stream = below(self.arena.stream, bound)
         return index
 
+    def guided_plan(self, seat: int, options: int, is_open: bool) -> int:
+        return playouts.guided_plan(self, seat, options, is_open)
+
     def plan_at_once(self, seat: int) -> int | None:
         """The seat's next plan, if it can be had without stopping the game."""
         return None
@@ -130,7 +153,14 @@ class PythonSearch(TableObserver):
         self._searches_met, self.unplanned = 0, None
         self._decided: list[Logged] = []
         self.known = Knowledge(self.players) if self._replays is None else self._replays.on_start()
-        if self.needs_knowledge or any(agent.search for agent in self.table.agents):
+        if self.networks is not None and is_replay():
+            self.networks.on_replay()
+        has_networks = self.networks is not None and self.networks.host.is_needed()
+        if self.networks is not None and not is_replay():
+            self.known = recall = self.networks.on_start()
+            if self._replays is not None:
+                self._replays.track_by(recall)
+        if self.needs_knowledge or has_networks or any(agent.search for agent in self.table.agents):
             self.table.track(self.known)
         turns.start_afresh()
 
@@ -153,6 +183,8 @@ class PythonSearch(TableObserver):
         is_open = redeal.plan(self.known, seat)
         if self._rollout_mode == REAL:
             self.unplanned = Unplanned(seat, options, is_open)
+            if self.networks is not None:
+                self.networks.viewer.recall.keep_memories(seat)
             table.stop()
         self._begin_rollout()
         redeal.deal(self.below)
@@ -164,7 +196,14 @@ class PythonSearch(TableObserver):
         table.dice_state, table.shuffle_state = bits, scramble(add_words(bits, 1))
         table.player_state = scramble(add_words(bits, 2))
         table.steps, table.keeps_tallies = max(table.max_steps - self.arena.step_limit, 0), False
-        table.track(None)
+        if self.networks is not None and playouts.thinks_by_network(self.arena.seat):
+            assert isinstance(self.known, Tracker)
+            self.networks.viewer.recall.imagine(self.known)
+            table.retrack(self.networks.viewer.recall)
+        else:
+            table.track(None)
+            if self.networks is not None:
+                self.networks.host.learned.is_recalling = False
         if self._replays is not None:
             self._replays.account.record.mode = PASSING
 
@@ -174,17 +213,30 @@ class PythonSearch(TableObserver):
         if not turns.is_in_rollout():
             return None
         self.table.take_step()
-        return self._or_random(
-            turns.choice_in_rollout(self, question.seat, question.options, question.sealed), question
-        )
+        seat, ask, about, options, lean, sealed = question[:6]
+        if self.networks is not None and playouts.thinks_by_network(self.arena.seat):
+            return playouts.choice_in_rollout(self, self.networks.viewer, seat, options, ask, about, lean, sealed)
+        index, searcher = turns.choice_in_rollout(self, seat, options, sealed), self.table.agents[self.arena.seat]
+        if index == AT_RANDOM and searcher.answer is not None:
+            index = self.table.consult(seat, options, ask, about, searcher)
+        return self._or_random(index, question)
 
     def answer(self, question: Question) -> int | None:
         if self.table.agents[question.seat].search is None:
-            return None
+            return None if self.networks is None else self.networks.answer(question)
         return self._or_random(self.arena.seats[question.seat].plan, question)
 
     def on_choice(self, question: Question, index: int) -> None:
         self._decided.append(Logged(question.seat, len(question.options), index))
 
+    def on_result(self, game: Batch, scores: list[float], winners: int, terms: int) -> None:
+        if self.networks is not None:
+            self.networks.on_result(game, scores, winners, terms)
+
     def _or_random(self, index: int, question: Question) -> int:
         return self.table.at_random(len(question.options), question.lean) if index == AT_RANDOM else index
+
+
+def networks_of(worker: PythonWorker) -> "PythonNetworks":
+    """Of a worker whose setup has learned players."""
+    return next(each.networks for each in worker.table.observers if isinstance(each, PythonSearch) and each.networks)

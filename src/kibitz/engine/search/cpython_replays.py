@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from kibitz.engine.cpython.worker import PLAYING, PythonWorker
 from kibitz.engine.observation.account.follower import Follower
+from kibitz.engine.observation.account.host import AccountHost
 from kibitz.engine.observation.account.records import BY_SCRIPT, DRAW
+from kibitz.engine.observation.account.tracker import Tracker
 from kibitz.engine.observation.account.witness import Witness
 from kibitz.engine.search.replays import begin_recording, make_deals, needs_replays
 from kibitz.engine.search.secrecy import SearchSecrecy
@@ -20,14 +22,16 @@ class _Deal(NamedTuple):
 
 
 class PythonReplays:
-    def __init__(self, worker: PythonWorker, secrecy: SearchSecrecy, begin_rollout: Callable[[], None]) -> None:
-        self.account, self._begin_rollout = secrecy.new_account(), begin_rollout
+    def __init__(
+        self, worker: PythonWorker, secrecy: SearchSecrecy, begin_rollout: Callable[[], None], host: AccountHost | None
+    ) -> None:
+        self.account, self._begin_rollout = secrecy.new_account(host), begin_rollout
         with PLAYING:
             self._layout = secrecy.layout(worker.setup)
             self.account.sit_at(worker.table)
         self.account.at_stop = self._at_stop
         self._follower = Follower(worker.table, Witness(self._layout))
-        worker.outermost = self._in_front_of
+        worker.outer_relays.append(self._in_front_of)
         self.deals: list[_Deal] = []
         self._is_replay = self._goes_on = False  # of the next play from the start
 
@@ -36,7 +40,7 @@ class PythonReplays:
         return self._follower
 
     def on_start(self) -> Witness:
-        self._follower.witness = witness = Witness(self._layout)
+        self._follower.witness = self._follower.tracker = witness = Witness(self._layout)
         if self._is_replay:
             self._follower.begin_replay()
         else:
@@ -44,10 +48,14 @@ class PythonReplays:
         self._is_replay = False
         return witness
 
+    def track_by(self, tracker: Tracker) -> None:
+        """The real game, in place of the witness."""
+        self._follower.tracker = tracker
+
     def deal(self, seat: int, options: int, play_once: Callable[[], Ending]) -> int:
         """The real game has just stopped for this seat to search. Gives the number of deals."""
         self.deals, self._play_once = [], play_once
-        return make_deals(self, seat, options) if needs_replays(self._follower.witness, seat) else 0
+        return make_deals(self, seat, options) if needs_replays(self._follower.tracker, seat) else 0
 
     def replay(self) -> bool:
         self._is_replay, self._goes_on = True, False

@@ -29,14 +29,21 @@ from kibitz.compiler.machine import MACHINE
 from kibitz.compiler.program import Source
 from kibitz.engine.core.interface import Setup
 from kibitz.engine.core.streams import below, next_word, scramble, search_state
+from kibitz.engine.learned import choices
+from kibitz.engine.learned.native import learned_overloads
+from kibitz.engine.learned.records import PUPIL, learned_table
 from kibitz.engine.native import kernel, resumable
 from kibitz.engine.native.resumable import STOPPING, SteppingTable
 from kibitz.engine.native.table import OUT_OF_STEPS, TABLE, take_step
 from kibitz.engine.observation.account.follower import Follower
 from kibitz.engine.observation.account.host import NATIVE_OVERLOADS
 from kibitz.engine.observation.account.records import PASSING, RECORDING, account
-from kibitz.engine.observation.account.witness import Witness
+from kibitz.engine.observation.account.tracker import TableLayout
+from kibitz.engine.observation.account.witness import Witness, is_replay
+from kibitz.engine.observation.features.recall import Recall
+from kibitz.engine.observation.features.viewer import Viewer
 from kibitz.engine.observation.knowledge import Knowledge, Redeal
+from kibitz.engine.search import playouts
 from kibitz.engine.search.replays import MOST_DEALS, begin_recording, make_deals, needs_replays
 from kibitz.engine.search.secrecy import replaying
 from kibitz.players.agent import AT_RANDOM
@@ -45,7 +52,7 @@ from kibitz.players.search.arena import (
     AT_RANDOM_NOW,
     ENDLESS,
     IN_TREE,
-    MCTS,
+    MC,
     NO_SEARCH,
     RolloutCounts,
     SearchArena,
@@ -93,18 +100,31 @@ class NativeSearchTable(SteppingTable):
         super().__init__(setup, may_stop_at_chance=for_solver, may_stop_at_choices=for_solver)
         self.known, self.redeal = Knowledge(self.players), Redeal()
         self.follower: Follower | None = None  # only where search players may deal by replay
+        self.viewer: Viewer | None = None  # only where a learned player has a seat
         if (secrecy := replaying(setup)) is not None:
             self.known = Witness(secrecy.layout(setup))
             self.follower = Follower(self, self.known)
+        if setup.learned is not None:
+            self.known = Recall(TableLayout(setup.game))
+            self.viewer = Viewer(setup.game, self.known)
+            if self.follower is not None:
+                self.follower.tracker = self.known
+        self.has_playouts = any(agent.search and agent.answer for agent in setup.agents)
+        self.has_guides = any(agent.search and agent.lesson for agent in setup.agents)
         self.searches = any(agent.search for agent in setup.agents)
-        self.grows_trees = any(agent.search and agent.search.kind == MCTS for agent in setup.agents)
+        self.grows_trees = any(agent.search and agent.search.kind != MC for agent in setup.agents)
 
     def start(self) -> None:
         super().start()
         turns.start_afresh()
-        SEARCH.tracks_knowledge, SEARCH.thinker = SEARCH.wants_knowledge, NOBODY_THINKS
+        self.track(SEARCH.wants_knowledge)
+        SEARCH.thinker = NOBODY_THINKS
         if self.follower is not None:
             begin_recording()
+        if self.viewer is not None:
+            if SEARCH.wants_knowledge:
+                self.viewer.recall.start()
+            choices.begin_game(TABLE.game, self.players)
         SEARCH.arena.begin_game(TABLE.max_steps)
         if SEARCH.arena.is_watched:
             SEARCH.arena.log.empty()
@@ -138,14 +158,18 @@ class NativeSearchTable(SteppingTable):
     def decide(
         self, seat: int, options: Sequence[Any], ask: str | None, about: Any, lean: list[float] | None, sealed: bool
     ) -> int:
-        if SEARCH.arena.mode == AT_RANDOM_NOW:
+        if SEARCH.arena.mode == AT_RANDOM_NOW and not self.has_playouts and not self.has_guides:
             take_step()
             return self.at_random(len(options), lean)
         if not sealed:
             self.foresee(seat, len(options))
         if turns.is_in_rollout():
             take_step()
+            if self.has_guides and self.viewer is not None and playouts.thinks_by_network(SEARCH.arena.seat):
+                return playouts.choice_in_rollout(self, self.viewer, +seat, options, ask, about, lean, sealed)
             index = turns.choice_in_rollout(self, +seat, options, sealed)
+            if self.has_playouts and index == AT_RANDOM:
+                index = self.consult_agent_of(SEARCH.arena.seat, seat, options, ask, about)
             return self.at_random(len(options), lean) if index == AT_RANDOM else index
         if SEARCH.arena.seats[seat].kind == NO_SEARCH:
             index = super().decide(seat, options, ask, about, lean, sealed)
@@ -157,6 +181,18 @@ class NativeSearchTable(SteppingTable):
         turns.note_decision(+seat, len(options), index)
         return index
 
+    def answer(self, seat: int, options: Sequence[Any], ask: str | None, about: Any, lean: list[float] | None) -> int:
+        is_learned = self.viewer is not None and choices.has_network(+seat, len(options))
+        if self.viewer is not None and is_learned:
+            choices.consider(self.viewer, +seat, +seat, options, ask, about, lean is not None)
+        if self.viewer is not None and is_learned and learned_table().seats[+seat].role != PUPIL:
+            index = choices.pick(+seat, len(options), TABLE.players.state, TABLE.decisions)
+        else:
+            index = super().answer(seat, options, ask, about, lean)
+        if self.viewer is not None and is_learned:
+            choices.note_choice(+seat, len(options), index)
+        return index
+
     def count(self, name: str, amount: float, at: Any, seat: int | None) -> None:
         if not turns.is_in_rollout():
             super().count(name, amount, at, seat)
@@ -166,6 +202,8 @@ class NativeSearchTable(SteppingTable):
         seat, real = SEARCH.thinker, _streams()
         SEARCH.thinker = NOBODY_THINKS
         SEARCH.arena.stream = search_state(TABLE.seed, TABLE.game, TABLE.decisions, seat)
+        if self.viewer is not None:
+            self.viewer.recall.keep_memories(seat)
         frame = MACHINE.frame
         is_open = self.redeal.plan(self.known, seat)
         MACHINE.frame = frame
@@ -175,17 +213,25 @@ class NativeSearchTable(SteppingTable):
         keep_block(address(SEARCH.kept))
         if self.follower is not None:
             SEARCH.deals.starts[0], account().mode = address(SEARCH.deals.packed), PASSING
-            is_needed = needs_replays(self.follower.witness, seat)
+            is_needed = needs_replays(self.follower.tracker, seat)
             SEARCH.deals.count = make_deals(self, seat, SEARCH.thinkers_options) if is_needed else 0
             is_open &= SEARCH.deals.count == 0
-        SEARCH.tracks_knowledge = False
+        self.track(self.has_guides and playouts.thinks_by_network(seat))
         plan = turns.think(self, seat, SEARCH.thinkers_options, is_open)
-        SEARCH.tracks_knowledge = SEARCH.wants_knowledge
+        self.track(SEARCH.wants_knowledge)
         if self.follower is not None:
             account().mode = RECORDING
         may_go_on = turns.adopt(seat, plan, TABLE.max_steps)
         put_block_back(address(SEARCH.kept))
         _set_streams(real[0], real[1], real[2], real[3] if may_go_on else 0)
+
+    def track(self, is_tracking: bool) -> None:
+        SEARCH.tracks_knowledge = is_tracking
+        if self.viewer is not None:
+            learned_table().is_recalling = is_tracking
+
+    def guided_plan(self, seat: int, options: int, is_open: bool) -> int:
+        return playouts.guided_plan(self, seat, options, is_open) if self.has_guides else 0
 
     def rollout(self) -> bool:
         is_dealt = self.follower is not None and SEARCH.deals.count > 0
@@ -198,7 +244,11 @@ class NativeSearchTable(SteppingTable):
         _set_streams(bits, scramble(add_words(bits, 1)), scramble(add_words(bits, 2)), SEARCH.arena.step_limit)
         if not is_dealt:
             self.redeal.deal(self.below)
-        if not attempt(self.play_to_ending):
+        if self.has_guides and self.viewer is not None:
+            frame, recall = MACHINE.frame, self.viewer.recall
+            recall.imagine(self.follower.witness if self.follower is not None and is_dealt else recall)
+            MACHINE.frame = frame
+        if not resumable.attempt_with_views(self.play_to_ending):
             if MACHINE.reason in (machine.INTERRUPTED, machine.OUT_OF_MEMORY):
                 trap(MACHINE.reason)
             if MACHINE.reason == OUT_OF_STEPS:
@@ -241,7 +291,10 @@ def with_thinking(native: SteppingTable, at_other_stop: Callable[[], None]) -> C
                 native.think()
             else:
                 at_other_stop()
-        return STOPPING.ending.judged(native.players)
+        scores, winners, terms = STOPPING.ending.judged(native.players)
+        if isinstance(native, NativeSearchTable) and native.viewer is not None:
+            choices.end_game(scores, winners, terms, native.referee)
+        return scores, winners, terms
 
     return play
 
@@ -254,8 +307,10 @@ def search_source(setup: Setup) -> Source:
 
 def with_search_arena(source: Source, native: NativeSearchTable) -> Source:
     def known() -> Knowledge | None:
-        if not native.searches or in_strategy() or not SEARCH.tracks_knowledge:
+        if (not native.searches and native.viewer is None) or in_strategy() or not SEARCH.tracks_knowledge:
             return None
+        if native.viewer is not None and native.follower is not None and is_replay():
+            return native.follower.witness
         return native.known
 
     overloads: dict[Any, Any] = {
@@ -265,11 +320,16 @@ def with_search_arena(source: Source, native: NativeSearchTable) -> Source:
         search_arena: lambda: SEARCH.arena,
         dialect.value_key: _value_key,
     }
+    front, memories = source.overloads[table](), (*source.memories, native.known, native.redeal)
+    if (viewer := native.viewer) is not None:
+        front = choices.RecallTable(front, viewer.recall)
+        overloads |= {**learned_overloads(viewer), table: lambda: front}
+        source = dataclasses.replace(source, merges_equal_objects=True, is_outlined=True)
     if (follower := native.follower) is not None:
-        follower.inner = source.overloads[table]()
+        follower.inner, memories = front, (*memories, follower.witness)
         overloads |= {**NATIVE_OVERLOADS, table: lambda: follower}
         source = dataclasses.replace(source, merges_equal_objects=True, packs_quickly=True)
-    return dataclasses.replace(source, overloads=overloads, memories=(*source.memories, native.known, native.redeal))
+    return dataclasses.replace(source, overloads=overloads, memories=memories)
 
 
 def _streams() -> tuple[int, int, int, int]:

@@ -4,8 +4,8 @@ from typing import Protocol
 
 from kibitz.engine.core.streams import scramble
 from kibitz.engine.observation.account.records import MOST_FORKS, MOST_LINES, PASSING, RECORDING, account
+from kibitz.engine.observation.account.tracker import Tracker
 from kibitz.engine.observation.account.twins import Replayable, forget_the_truth, list_hidden, next_deal, replay_script
-from kibitz.engine.observation.account.witness import Witness
 from kibitz.players.search.arena import MC, search_arena
 from kibitz.rules.dialect import apart
 
@@ -22,9 +22,9 @@ def begin_recording() -> None:
     notes.mode, notes.script.length, notes.choices_made = RECORDING, 0, 0
 
 
-def needs_replays(witness: Witness, seat: int) -> bool:
+def needs_replays(tracker: Tracker, seat: int) -> bool:
     """At the real game's latest choice."""
-    has_missed_an_outcome = bool(witness.kept_from >> seat & 1)
+    has_missed_an_outcome = bool(tracker.kept_from >> seat & 1)
     return search_arena().seats[seat].infers or has_missed_an_outcome or account().leaky[account().line % MOST_LINES]
 
 

@@ -25,8 +25,9 @@ class SearchSecrecy:
     def layout(self, setup: Setup) -> TableLayout:
         return TableLayout(setup.game, self.findings.choices.revealed)
 
-    def new_account(self) -> AccountHost:
-        host = AccountHost(self.findings.choices)
+    def new_account(self, host: AccountHost | None = None) -> AccountHost:
+        """A table has only one, so that of its learned players may be given."""
+        host = host or AccountHost(self.findings.choices)
         host.record.stops_before_sealed = host.record.varies_tie_breaks = True
         if self.findings.examples:
             leaky = numbers_of(host.record.leaky)

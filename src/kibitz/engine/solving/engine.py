@@ -63,8 +63,9 @@ class SolvedWorker(NativeSearchWorker):
         return super().play(batch)
 
     def _tracks_knowledge(self, lineup: tuple[int, ...]) -> bool:
-        """Where a solution exists, nothing is hidden, and positions must be as the solver saw them."""
-        return super()._tracks_knowledge(lineup) and not solved_seats(self._setup, lineup)
+        """Where a solution exists, nothing is hidden. Only a network needs it then, to count cards."""
+        has_networks = self.networks is not None and self.networks.is_needed()
+        return has_networks or (super()._tracks_knowledge(lineup) and not solved_seats(self._setup, lineup))
 
     def _replay(self, game: Batch, totals: Totals) -> None:
         if solved_seats(self._setup, game.lineup):
@@ -76,6 +77,6 @@ class SolvedWorker(NativeSearchWorker):
 
 
 def _as_optimal(setup: Setup) -> Setup:
-    """The solver cannot foresee a search player, and so expects the best of it."""
-    agents = (Agent(OPTIMAL, None, aim=BEST) if agent.search else agent for agent in setup.agents)
+    """The solver cannot foresee a search player or a learned one, and so expects the best of it."""
+    agents = (Agent(OPTIMAL, None, aim=BEST) if agent.search or agent.lesson else agent for agent in setup.agents)
     return dataclasses.replace(setup, agents=tuple(agents))

@@ -11,6 +11,8 @@ import numpy as np
 from kibitz.compiler import machine
 from kibitz.compiler.block import Executable, packing_room
 from kibitz.engine.core.interface import Setup
+from kibitz.engine.learned.native import LearnedRegisters
+from kibitz.engine.learned.records import LearnedTable
 from kibitz.engine.native import resumable
 from kibitz.engine.native.host import NativeHost
 from kibitz.engine.search import kernel
@@ -96,8 +98,9 @@ class Explorer:
             raise KibitzError("this machine cannot set that much memory aside\nLower --max-memory.") from None
         walk.arrivals, walk.most_edges, walk.most_nodes = packing_room(), most_edges, most_nodes + 2
         self.positions.count = 2
-        # It stays blank: nobody searches during the walk.
+        # These stay blank: nobody searches during the walk, or asks a network.
         block.registers(kernel.SearchRegisters).arena = allocate(SearchArena, len(lineup))
+        block.registers(LearnedRegisters).table = allocate(LearnedTable, len(lineup))
         agents = [setup.agents[index] for index in lineup]
         self._stopping = stopping = block.registers(resumable.StoppingRegisters)
         stopping.stops_at_chance, stopping.stops_at_seats = True, solved_seats(setup, lineup)

@@ -5,14 +5,14 @@ that it leads to, and above that its label. A label is a row of another index.
 """
 
 from kibitz.compiler import machine
-from kibitz.compiler.intrinsics import attempt, plus, restart, save_position, trap
+from kibitz.compiler.intrinsics import attempt, keep_block, plus, put_block_back, restart, save_position, trap
 from kibitz.compiler.machine import MACHINE
 from kibitz.compiler.program import Source
 from kibitz.engine.core.interface import Setup
 from kibitz.engine.native import kernel, resumable
 from kibitz.engine.native.resumable import FIRST_SEAT, SEALED, STOPPING, SteppingTable
 from kibitz.engine.native.table import OUT_OF_STEPS, TABLE, clear_tallies, is_touched, tally_slot, used_tallies
-from kibitz.engine.search.kernel import NativeSearchTable, with_search_arena, with_thinking
+from kibitz.engine.search.kernel import SEARCH, NativeSearchTable, with_search_arena, with_thinking
 from kibitz.engine.solving.row_index import RowIndex, hash_row
 from kibitz.rules.dialect import add_words, apart, multiply_words, shift_word
 from kibitz.rules.records import Array, Pointer, Record, Registers, Words, address, overlay, size_of
@@ -99,7 +99,21 @@ def solver_source(setup: Setup, *, with_batches: bool) -> Source:
                 WALK.stops[node] = ENDED
             WALK.node = node + 1
 
-    batches = [kernel.batch_entry(setup, native, with_thinking(native, follow_policy))] if with_batches else []
+    def at_solved_choice() -> None:
+        if isinstance(native, NativeSearchTable) and native.viewer is not None:
+            # Packing sorts the shuffled cards, and a game that is retold counts on that.
+            _save(WALK.key)
+            # The position must be as the solver saw it, and the solver tracked nothing.
+            keep_block(address(SEARCH.kept))
+            frame, MACHINE.frame = MACHINE.frame, 0
+            native.viewer.recall.forget()
+            MACHINE.frame = frame
+            follow_policy()
+            put_block_back(address(SEARCH.kept))
+        else:
+            follow_policy()
+
+    batches = [kernel.batch_entry(setup, native, with_thinking(native, at_solved_choice))] if with_batches else []
     source = resumable.stepping_source(setup, native, explore, *batches, for_solver=True)
     return with_search_arena(source, native) if isinstance(native, NativeSearchTable) else source
 

@@ -113,10 +113,11 @@ class _PersonsViews(SeatViews):
         agent, plans, is_forced = self.table.agents[question.seat], self._planner.plans, len(question.options) == 1
         if agent.search and (is_forced or self._plan_of[question.seat] < len(plans)):
             return 0 if is_forced else plans[self._plan_of[question.seat]]
-        if not agent.search and (is_forced or not agent.aim):
+        if not agent.search and (is_forced or not (agent.aim or agent.lesson)):
             return None
-        if agent.aim and (index := self._planner.solved(self.table.decisions)) is not None:
-            sort_shuffled_cards(self.known, self._planner.addresses)
+        if not agent.search and (index := self._planner.solved(self.table.decisions)) is not None:
+            if agent.aim:
+                sort_shuffled_cards(self.known, self._planner.addresses)
             return index
         self.waiting_for, self.seen = question.seat, self.view(self._person)
         self.table.stop()

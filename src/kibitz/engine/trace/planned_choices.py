@@ -23,8 +23,9 @@ class PlannedChoices(PythonSearch):
         self._planner, self.plans, self.needs_knowledge = planner, planner.plans, True
 
     def play(self, game: Batch, play_once: Callable[[], Ending]) -> Ending:
-        # The run that is retold tracked who knows what only if a search player had a seat.
-        self.settles_hands = any(self.worker.setup.agents[index].search for index in game.lineup)
+        # The run that is retold tracked who knows what only if a search player or a learned one had a seat.
+        agents = [self.worker.setup.agents[index] for index in game.lineup]
+        self.settles_hands = any(agent.search or agent.lesson for agent in agents)
         return play_once()
 
     def answer(self, question: Question) -> int | None:

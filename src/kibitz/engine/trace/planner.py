@@ -10,11 +10,14 @@ import threading
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from functools import cached_property
+from typing import Any
 
 from kibitz.compiler import machine
 from kibitz.compiler.intrinsics import trap
 from kibitz.engine.core.interface import Batch, GameFault, Setup
+from kibitz.engine.core.observer import Question
 from kibitz.engine.cpython.worker import PythonWorker
+from kibitz.engine.learned import choices
 from kibitz.engine.native.engine import NativeEngine, NativeWorker
 from kibitz.engine.native.instrumentation import Instrument, original
 from kibitz.engine.native.resumable import STOPPING
@@ -53,7 +56,7 @@ class Planner:
         self._solved_picks = allocate(Words, _MOST_PLANS)
 
     def solved(self, decision: int) -> int | None:
-        """The solver's pick at the decision of this number, if the game has been played that far."""
+        """The solver's or a learned player's pick at this decision, if the game has been played that far."""
         pick = self._solved_picks[decision] if decision < _MOST_PLANS else 0
         return pick - 1 if pick else None
 
@@ -63,15 +66,17 @@ class Planner:
 
     def advice(self) -> int | None:
         """What a search would choose in the person's place."""
-        known = len(self.plans)
+        # The picks that would follow that choice are not to be kept.
+        known, picks, self._solved_picks = len(self.plans), self._solved_picks, allocate(Words, _MOST_PLANS)
         self._extend(known + 1, NO_PERSON)
+        self._solved_picks = picks
         plan = self.plans.pop() if len(self.plans) > known else AT_RANDOM
         return None if plan == AT_RANDOM else plan
 
     def _extend(self, most: int, stop_at: int) -> None:
         if self._native is None or not self._extend_natively(self._native, most, stop_at):
             worker = PythonWorker(self._for_python())
-            worker.observe(_PythonPlanner(worker, self.plans, most, stop_at))
+            worker.observe(_PythonPlanner(worker, self.plans, self._solved_picks, most, stop_at))
             with redirect_stdout(io.StringIO()), suppress(GameFault):
                 worker.play(self._game)
 
@@ -84,14 +89,18 @@ class Planner:
 
     @cached_property
     def _native(self) -> NativeWorker | None:
-        overloads = {turns.think: _think_unless_planned, explorer_kernel.follow_policy: _follow_policy_on_record}
+        overloads: dict[Any, Any] = {
+            turns.think: _think_unless_planned,
+            explorer_kernel.follow_policy: _follow_policy_on_record,
+        }
+        overloads[choices.note_choice] = _note_choice_on_record
         engine = start_engine(dataclasses.replace(self._setup, instruments=(Instrument(overloads),)), self._engine)
         if not isinstance(engine, NativeEngine):
             return None
         self.addresses = {id(value): at for at, value in engine.executable.program.forms.originals.items()}
         worker = engine.worker()
         registers = worker.host.block.registers(PlanRegisters)
-        registers.plans, registers.solved_picks = allocate(Words, _MOST_PLANS), self._solved_picks
+        registers.plans = allocate(Words, _MOST_PLANS)
         worker.on_trap = self._note_trap
         return worker
 
@@ -102,6 +111,7 @@ class Planner:
         """False if CPython has to go on, as it does in a run when native code gives a game up."""
         registers, known = worker.host.block.registers(PlanRegisters), len(self.plans)
         registers.known, registers.most, registers.person = known, most, stop_at
+        registers.solved_picks = self._solved_picks
         for number, plan in enumerate(self.plans):
             registers.plans[number] = plan
         self._has_trapped = False
@@ -140,9 +150,14 @@ def _interruptibly(work: Callable[[], object], interrupt: Callable[[], None]) ->
 
 
 class _PythonPlanner(PythonSearch):
-    def __init__(self, worker: PythonWorker, plans: list[int], most: int, stop_at: int) -> None:
+    def __init__(self, worker: PythonWorker, plans: list[int], picks: Words, most: int, stop_at: int) -> None:
         super().__init__(worker)
-        self.plans, self._most, self._stop_at = plans, most, stop_at
+        self.plans, self._picks, self._most, self._stop_at = plans, picks, most, stop_at
+
+    def on_choice(self, question: Question, index: int) -> None:
+        super().on_choice(question, index)
+        if self.table.agents[question.seat].lesson and self.table.decisions < _MOST_PLANS:
+            self._picks[self.table.decisions] = index + 1
 
     def play(self, game: Batch, play_once: Callable[[], Ending]) -> Ending:
         self.arena.begin_game(self.worker.setup.max_steps)
@@ -155,6 +170,7 @@ class _PythonPlanner(PythonSearch):
 
 
 _think_afresh = original(turns.think)
+_note_choice = original(choices.note_choice)
 _look_up_pick = original(explorer_kernel.follow_policy)
 
 
@@ -170,6 +186,15 @@ def _think_unless_planned(game: StoppedGame, seat: int, options: int, is_open: b
 
 def _follow_policy_on_record() -> None:
     _look_up_pick()
+    _record_pick(STOPPING.branch)
+
+
+def _note_choice_on_record(seat: int, options: int, index: int) -> None:
+    _note_choice(seat, options, index)
+    _record_pick(index)
+
+
+def _record_pick(index: int) -> None:
     if TABLE.decisions >= _MOST_PLANS:
         trap(machine.FAULT)
-    _PLANNING.solved_picks[TABLE.decisions] = STOPPING.branch + 1
+    _PLANNING.solved_picks[TABLE.decisions] = index + 1

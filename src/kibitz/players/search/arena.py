@@ -18,7 +18,7 @@ MOST_SEATS = MOST_MASKED_SEATS
 ENDLESS = -1
 _LEAST_STEP_LIMIT, _MOST_STEP_LIMIT = 1000, 2**62
 
-NO_SEARCH, MC, MCTS = range(3)
+NO_SEARCH, MC, MCTS, GUIDED = range(4)
 # Modes. A rollout waits for its seat's first choice, may go down a tree, and ends in random play.
 REAL, AT_RANDOM_NOW, BEFORE_FORCED, BEFORE_ROOT, IN_TREE, AT_LEAF = range(6)
 
@@ -33,6 +33,9 @@ class StoppedGame(Protocol):
 
     def rollout(self) -> bool:
         """Re-deal, play to the end, and put the `ending` and `steps_taken` in the arena. False if there is none."""
+
+    def guided_plan(self, seat: int, options: int, is_open: bool) -> int:
+        """Only a table with a network can make one."""
 
     def below(self, bound: int) -> int:
         """A draw from the search's own stream."""
@@ -56,6 +59,8 @@ class SearchSeat(Record):
     budget: int  # rollouts for each option, or iterations
     exploration: float
     infers: bool
+    for_score: bool
+    value: float  # in a guided rollout, once it has left the tree
     plan: int  # the option that its latest search settled on
 
 
@@ -73,6 +78,8 @@ class SearchArena(Record):
     has_seen_loss: bool  # in a rollout of this game, by a side with no opponent
     has_given_up: bool  # the rest of this game is played at random
     searches: int  # in this game
+    unvalued_seats: int  # of a guided rollout: a bit for each that has moved in the tree, until it has a value
+    valued_seats: int
     is_watched: bool
     log: Pointer[SearchLog]  # only if it is watched
     ending: Pointer[JudgedEnding]  # of the latest rollout
@@ -87,6 +94,8 @@ class SearchArena(Record):
     def roll_out(self, game: StoppedGame, mode: int) -> bool:
         self.mode, self.steps_taken = mode, 0
         is_sound = game.rollout()
+        if self.is_valued():
+            is_sound, self.steps_taken = True, 0
         self.mode = REAL
         self.counts.played += 1
         self.counts.discarded += not is_sound
@@ -100,17 +109,21 @@ class SearchArena(Record):
             self.has_met_endless = True
         return is_sound
 
+    def is_valued(self) -> bool:
+        """Whether the latest rollout was guided, and needs no ending."""
+        return self.valued_seats != 0 and self.unvalued_seats == 0
+
     @shared
     def is_one_side(self, game: StoppedGame) -> bool:
         """Whether the latest rollout ended with no opponent to beat."""
         return game.referee.side_of(0) == (1 << game.players) - 1
 
     @shared
-    def own_score(self, game: StoppedGame) -> float:
-        """Of the only side. Higher is better."""
-        total = 0.0
-        for seat in range(game.players):
-            total += self.ending.scores[seat]
+    def side_score(self, game: StoppedGame, seat: int) -> float:
+        """The total of the seat's side. Higher is better."""
+        total, side = 0.0, game.referee.side_of(seat)
+        for partner in range(game.players):
+            total += self.ending.scores[partner] if side >> partner & 1 else 0.0
         return -total if self.ending.terms & LOWEST_WINS else total
 
     @shared

@@ -21,7 +21,7 @@ def best_by_rollouts(arena: SearchArena, game: StoppedGame, seat: int, options: 
             is_sound = arena.roll_out(game, BEFORE_FORCED)
             if is_sound:
                 total, sound = total + _worth(arena, game, seat), sound + 1
-                score += arena.own_score(game) if arena.is_one_side(game) else 0.0
+                score += arena.side_score(game, seat) if arena.is_one_side(game) else 0.0
             for other in range(game.players if is_watched else 0):
                 arena.log.add_standing(_standing(arena, game, other) if is_sound else math.nan)
         if sound and (total / sound > record or (total / sound == record and score / sound > record_score)):
@@ -31,6 +31,8 @@ def best_by_rollouts(arena: SearchArena, game: StoppedGame, seat: int, options: 
 
 def _worth(arena: SearchArena, game: StoppedGame, seat: int) -> float:
     """How many places the seat's side is above last. Whole numbers keep ties exact."""
+    if arena.seats[seat].for_score:
+        return arena.side_score(game, seat)
     if arena.is_one_side(game):
         return arena.win_share(game, seat) * max(game.players - 1, 1)
     if arena.ending.winners < 0:

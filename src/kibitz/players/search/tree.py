@@ -1,12 +1,14 @@
 """The tree of `mcts`, which is a hash table of moves. Both engines run this source."""
 
+import math
 from typing import Annotated
 
-from kibitz.rules.dialect import shared, shift_word
+from kibitz.rules.dialect import add_words, apart, multiply_words, shared, shift_word, word
 from kibitz.rules.records import Array, Pointer, Record, Word, allocate
 
 DEEPEST = 256
 FREE = 0  # the key in a slot that holds no move
+ROOT = 1  # its key
 
 
 class TreeMove(Record):
@@ -51,11 +53,26 @@ class Tree(Record):
                 return move
             slot = (slot + 1) & ((1 << self.slot_bits) - 1)
 
+    @apart
+    def empty(self, players: int) -> None:
+        self.is_for_score = self.seeks_rare_scores = False
+        self.lowest, self.highest = math.inf, -math.inf
+        for slot in range(1 << self.slot_bits):
+            self.moves.at(slot, players).key = FREE
+
     @shared
     def scaled(self, reward: float) -> float:
         """Win shares are left as they are. Scores are put between 0 and 1."""
         span = self.highest - self.lowest
         return reward if span < 0 else (reward - self.lowest) / span if span else 0.5
+
+
+@shared
+def mixed(key: int, number: int) -> int:
+    bits = multiply_words(
+        add_words(multiply_words(key, word(0xD1342543DE82EF95)), word(number)), word(0x9E3779B97F4A7C15)
+    )
+    return (bits ^ shift_word(bits, 29)) | 1
 
 
 def slot_bits(iterations: int) -> int:

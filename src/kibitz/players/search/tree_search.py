@@ -19,10 +19,9 @@ from kibitz.players.search.arena import (
     may_grow_trees,
     search_arena,
 )
-from kibitz.players.search.tree import DEEPEST, FREE, PathStep, Tree, TreeMove, slot_bits
-from kibitz.rules.dialect import add_words, apart, multiply_words, shared, shift_word, value_key, word
+from kibitz.players.search.tree import DEEPEST, FREE, ROOT, PathStep, Tree, TreeMove, mixed, slot_bits
+from kibitz.rules.dialect import apart, shared, value_key
 
-_ROOT = 1
 _OVERDUE = 1e9  # more promise than a mean and its doubt can give
 
 
@@ -38,16 +37,21 @@ def best_by_tree(arena: SearchArena, game: StoppedGame, seat: int, options: int,
 def _grow(arena: SearchArena, game: StoppedGame, seat: int, options: int) -> bool:
     """False if it has sought rare scores in a game that turns out to be one to win, and must begin again."""
     tree, stream = arena.tree, arena.stream
-    _empty(tree, game)
+    tree.empty(game.players)
     for _ in range(arena.seats[seat].budget):
         tree.depth, tree.can_prove = 0, tree.is_open
         # No list outlives a rollout, which puts the game's memory back.
-        arena.forced = _select(arena, game, seat, [_mixed(_ROOT, index) for index in range(options)])
+        arena.forced = _select(arena, game, seat, [mixed(ROOT, index) for index in range(options)])
         tree.mode_after_root = arena.mode
         # The nth try of every option meets the same deal and the same dice, so luck cancels when they are compared.
-        arena.stream = _mixed(stream, tree.path[0].move.tries)
+        arena.stream = mixed(stream, tree.path[0].move.tries)
         is_first = not arena.has_seen_end
         if not arena.roll_out(game, BEFORE_ROOT):
+            continue
+        if arena.seats[seat].for_score:
+            tree.is_for_score = True
+            if _back_up(arena, game):
+                break
             continue
         if is_first:
             # Only an ending shows this, since teams may be settled in play.
@@ -56,25 +60,17 @@ def _grow(arena: SearchArena, game: StoppedGame, seat: int, options: int) -> boo
             arena.has_seen_loss = True
             if tree.seeks_rare_scores:
                 return False
-            _empty(tree, game)
+            tree.empty(game.players)
         elif _back_up(arena, game):
             break
         tree.seeks_rare_scores = tree.is_for_score and not arena.has_seen_loss
     return True
 
 
-@apart
-def _empty(tree: Tree, game: StoppedGame) -> None:
-    tree.is_for_score = tree.seeks_rare_scores = False
-    tree.lowest, tree.highest = math.inf, -math.inf
-    for slot in range(1 << tree.slot_bits):
-        tree.moves.at(slot, game.players).key = FREE
-
-
 @shared
 def note_chance(outcome: int) -> None:
     if may_grow_trees() and (arena := search_arena()).mode >= IN_TREE:
-        arena.tree.path_key = _mixed(arena.tree.path_key, outcome)
+        arena.tree.path_key = mixed(arena.tree.path_key, outcome)
         _leave_to_chance(arena)
 
 
@@ -101,8 +97,8 @@ def descend(arena: SearchArena, game: StoppedGame, seat: int, options: Sequence[
         # A pick that is made at the same time must not answer ours, nor ours it.
         _leave_to_chance(arena)
         return AT_RANDOM
-    key = _mixed(tree.path_key, seat)
-    return _select(arena, game, seat, [_mixed(key, value_key(option, index)) for index, option in enumerate(options)])
+    key = mixed(tree.path_key, seat)
+    return _select(arena, game, seat, [mixed(key, value_key(option, index)) for index, option in enumerate(options)])
 
 
 @apart
@@ -154,23 +150,16 @@ def _least_tries(arena: SearchArena, move: TreeMove, options: int) -> float:
 
 
 @shared
-def _mixed(key: int, number: int) -> int:
-    bits = multiply_words(
-        add_words(multiply_words(key, word(0xD1342543DE82EF95)), word(number)), word(0x9E3779B97F4A7C15)
-    )
-    return (bits ^ shift_word(bits, 29)) | 1
-
-
-@shared
 def _reward(arena: SearchArena, game: StoppedGame, seat: int) -> float:
-    return arena.own_score(game) if arena.tree.is_for_score else arena.win_share(game, seat)
+    return arena.side_score(game, seat) if arena.tree.is_for_score else arena.win_share(game, seat)
 
 
 def _back_up(arena: SearchArena, game: StoppedGame) -> bool:
     """Whether the best move at the root is now proved."""
     tree = arena.tree
-    if tree.is_for_score:
-        tree.lowest, tree.highest = min(tree.lowest, arena.own_score(game)), max(tree.highest, arena.own_score(game))
+    for seat in range(game.players if tree.is_for_score else 0):
+        score = arena.side_score(game, seat)
+        tree.lowest, tree.highest = min(tree.lowest, score), max(tree.highest, score)
     last = tree.path[tree.depth - 1]
     leaf = last.move
     if last.is_certain and not leaf.is_proved:
@@ -206,7 +195,7 @@ def _final_choice(tree: Tree, game: StoppedGame, seat: int, options: int) -> int
     trusted, most_visits, hope = -1, 0, -math.inf
     proved, certainty, by_mistakes = -1, -math.inf, -math.inf
     for index in range(options):
-        move = tree.find(_mixed(_ROOT, index), game.players)
+        move = tree.find(mixed(ROOT, index), game.players)
         if move.key == FREE or move.visits == 0:
             continue
         mean = move.reward / move.visits

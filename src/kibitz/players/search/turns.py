@@ -7,6 +7,7 @@ from kibitz.players.agent import AT_RANDOM
 from kibitz.players.search.arena import (
     AT_RANDOM_NOW,
     BEFORE_FORCED,
+    GUIDED,
     MC,
     NO_SEARCH,
     REAL,
@@ -37,7 +38,9 @@ def think(game: StoppedGame, seat: int, options: int, is_open: bool) -> int:
     """The option to take, or `AT_RANDOM` if no end of the game is in sight."""
     arena = search_arena()
     arena.seat, arena.has_seen_end, arena.has_met_endless = seat, False, False
-    if not may_grow_trees() or arena.seats[seat].kind == MC:
+    if arena.seats[seat].kind == GUIDED:
+        plan = game.guided_plan(seat, options, is_open)
+    elif not may_grow_trees() or arena.seats[seat].kind == MC:
         plan = best_by_rollouts(arena, game, seat, options)
     else:
         plan = best_by_tree(arena, game, seat, options, is_open)

@@ -8,9 +8,9 @@ from typing import Any
 from kibitz.analysis.report.report import compose
 from kibitz.analysis.report.results import Report
 from kibitz.analysis.runs.study import Interrupted
-from kibitz.report.formats.files import FileName, check_output, write_whole
 from kibitz.report.formats.page.vega_script import script_prepared
 from kibitz.rules.loading.game_lookup import GameSource
+from kibitz.rules.output_files import FileName, check_output, write_whole
 
 
 def report(

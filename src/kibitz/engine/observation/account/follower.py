@@ -18,7 +18,7 @@ from kibitz.engine.observation.account.records import (
     ROLL,
     account,
 )
-from kibitz.engine.observation.account.tracker import mixed
+from kibitz.engine.observation.account.tracker import Tracker, mixed
 from kibitz.engine.observation.account.witness import (
     ASKED,
     ENDED,
@@ -53,6 +53,7 @@ class Follower(Relay):
     def __init__(self, inner: Any, witness: Witness) -> None:
         super().__init__(inner)
         self.witness = witness
+        self.tracker: Tracker = witness  # of the real game
 
     @property
     def observer(self) -> Any:
@@ -135,7 +136,7 @@ class Follower(Relay):
         return index
 
     def _noted_look(self, cards: list[Any], index: int) -> int:
-        for number, pile in enumerate(self.witness.piles):
+        for number, pile in enumerate(self.tracker.piles):
             if pile._cards is cards:
                 _add_to_script(index, number + 1)
         return index

@@ -54,6 +54,7 @@ class Tracker(Knowledge):
         self.is_declared = False  # whether the rules or the user have made the next outcome a secret
         self.kept_from = 0  # the seats that have missed any such outcome
         self.holder_count = 0
+        self.seals = 0  # how many choices of the `choose_together` in hand are still to come
 
     def start(self) -> None:
         for pile in self.layout.piles:

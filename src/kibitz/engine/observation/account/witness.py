@@ -56,7 +56,7 @@ class Witness(Tracker):
         self.moved = _NONE  # its note
         self.unordered = 0  # the sum of the cards that the seat has seen arrive in no order, since its last sight
         self.others_offers = 0  # what the `choose_together` in hand offers to other seats, unless that is their hands
-        self.seals = self.first_sealed = 0  # how many of its choices are still to come, and its first fork
+        self.first_sealed = 0  # its first fork
 
     @apart
     def see(self, what: int, first: int, second: int) -> None:

@@ -45,9 +45,10 @@ class SeatFeatures:
     options: list[dict[str, float]]  # in their order. It is empty unless the seat is to move
 
 
-class FeatureHost(AccountHost, ABC):
+class ViewHost(AccountHost):
+    """Holds what views are written to, and names their features."""
+
     is_native: bool
-    most_trial_views: int
 
     def __init__(self, setup: Setup, secrets: Secrets) -> None:
         """The game must be in its starting position."""
@@ -55,7 +56,7 @@ class FeatureHost(AccountHost, ABC):
             raise KibitzError(f"features are written for games of up to {MOST_SEATS} seats")
         super().__init__(secrets.choices)
         self.secrets, self.cards, self.layout = secrets, CardNames(setup.game), TableLayout(setup.game)
-        self.groups, self.look = allocate(Groups), allocate(Look)
+        self.groups = allocate(Groups)
         self.features = state = allocate(Features)
         state.players, state.option_starts = setup.game.players, allocate(Words, MOST_OPTIONS + 1)
         state.codes, state.cards = len(self.cards.codes) + 1, allocate(Array[Card], nodes.MOST_CARDS)
@@ -74,7 +75,7 @@ class FeatureHost(AccountHost, ABC):
         )
         state.slots_used, state.counts_owners, state.is_released = 0, shapes.counts_owners, is_released
         state.by_code, state.codes_used = allocate(Words, nodes.MOST_CODES), 0
-        state.slot_bits = nodes.FIRST_SLOT_BITS
+        state.slot_bits, state.ages = nodes.FIRST_SLOT_BITS, nodes.REMEMBERED
         self.names = FeatureNames(state, self.reader, self.record.tokens, self.cards, self.secrets)
         self.names.shapes = shapes
         # RECYCLE lists all its piles once more. And CPython cannot tell, as the compiler can, what never changes.
@@ -84,6 +85,14 @@ class FeatureHost(AccountHost, ABC):
         }
         self.go_by(self.choices)
         return self.names
+
+
+class FeatureHost(ViewHost, ABC):
+    most_trial_views: int
+
+    def __init__(self, setup: Setup, secrets: Secrets) -> None:
+        super().__init__(setup, secrets)
+        self.look = allocate(Look)
 
     def entries(self, first: int = 0, end: int | None = None) -> tuple[list[int], list[float]]:
         """The nodes and the values that were last listed."""
@@ -139,7 +148,8 @@ class NativeFeatures(FeatureHost):
         self.host, self._max_steps = NativeHost(Executable(program), setup, services), setup.max_steps
         self.attach(self.host.block, program.legend)
         self.registers = registers = self.host.block.registers(kernel.EpisodeRegisters)
-        registers.features, registers.groups, registers.look = self.features, self.groups, self.look
+        views = self.host.block.registers(kernel.ViewRegisters)
+        views.features, views.groups, registers.look = self.features, self.groups, self.look
         self.make_room(1, 0)
 
     def make_room(self, games: int, actions: int) -> None:

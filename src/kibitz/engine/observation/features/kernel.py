@@ -1,6 +1,7 @@
 """Steps many games natively, and writes a view of each. It is compiled with the rules."""
 
 import dataclasses
+from typing import Any
 
 from kibitz.compiler import machine
 from kibitz.compiler.intrinsics import attempt, from_word, restart, save_position, suspend, trap
@@ -53,11 +54,14 @@ class Episode(Record):
     steps_left: int
 
 
-class EpisodeRegisters(Registers):
+class ViewRegisters(Registers):
     features: Pointer[Features]
     groups: Pointer[Groups]
-    look: Pointer[Look]
     wants_view: bool
+
+
+class EpisodeRegisters(Registers):
+    look: Pointer[Look]
     count: int
     episodes: Pointer[Array[Episode]]
     endings: Pointer[Array[JudgedEnding]]
@@ -73,7 +77,7 @@ class EpisodeRegisters(Registers):
     most_moves: int
 
 
-EPISODES = EpisodeRegisters.in_native_code()
+VIEWS, EPISODES = ViewRegisters.in_native_code(), EpisodeRegisters.in_native_code()
 
 
 def features_source(setup: Setup, layout: TableLayout) -> Source:
@@ -89,9 +93,9 @@ def features_source(setup: Setup, layout: TableLayout) -> Source:
                 reason, MACHINE.reason, MACHINE.depth, MACHINE.frame = MACHINE.reason, machine.FAULT, 0, 0
                 return CUT_SHORT if reason in (OUT_OF_STEPS, _AT_CHANCE) else FAILED
             MACHINE.reason = machine.FAULT
-            if not EPISODES.wants_view:
+            if not VIEWS.wants_view:
                 return WAITING
-            EPISODES.wants_view = False
+            VIEWS.wants_view = False
             front.write_view()
         return ENDED
 
@@ -120,7 +124,7 @@ def features_source(setup: Setup, layout: TableLayout) -> Source:
         if episode.status in (ENDED, CUT_SHORT):
             look.viewer, look.mover = look.mover if look.viewer == NO_SEAT else look.viewer, NO_SEAT
             front.write_view()
-        state = EPISODES.features
+        state = VIEWS.features
         if state.length >= MOST_TOKENS or EPISODES.free > EPISODES.last_free:
             episode.status = FAILED
         if episode.status != FAILED:
@@ -138,17 +142,17 @@ def features_source(setup: Setup, layout: TableLayout) -> Source:
             TABLE.pulse = add_words(TABLE.pulse, 1)
             clear_tallies()
             STOPPING.ending = EPISODES.endings.at(number, native.players)
-            EPISODES.features.row = EPISODES.rows and EPISODES.rows + 4 * number * EPISODES.row_size
+            VIEWS.features.row = EPISODES.rows and EPISODES.rows + 4 * number * EPISODES.row_size
             look.mask = EPISODES.masks and EPISODES.masks + number * EPISODES.action_count
             look.options_of_actions = overlay(Words, EPISODES.options_of_actions, number * EPISODES.action_count)
             if EPISODES.rows:
                 # Cleared here, the row is in the processor's cache when it is written to.
-                instruction("clear_bytes", int, EPISODES.features.row, 4 * EPISODES.row_size)
+                instruction("clear_bytes", int, VIEWS.features.row, 4 * EPISODES.row_size)
             if episode.status != FAILED or episode.choice == BEGIN:
                 step(episode, number)
 
     source = source_for(setup, native, step_all)
-    overloads = {**source.overloads, **NATIVE_OVERLOADS, **_OVERLOADS}
+    overloads = {**source.overloads, **NATIVE_OVERLOADS, **VIEW_OVERLOADS, **_OVERLOADS}
     overloads |= {table_in_use: lambda: front, observer: lambda: recall}
     return dataclasses.replace(
         source, overloads=overloads, memories=(recall,), merges_equal_objects=True, is_outlined=True, packs_quickly=True
@@ -156,18 +160,20 @@ def features_source(setup: Setup, layout: TableLayout) -> Source:
 
 
 def _stop_for_view() -> None:
-    EPISODES.wants_view = True
+    VIEWS.wants_view = True
     suspend()
 
 
-_OVERLOADS = {
-    nodes.features: lambda: EPISODES.features,
+VIEW_OVERLOADS: dict[Any, Any] = {
+    nodes.features: lambda: VIEWS.features,
     nodes.new_node: lambda parent, how, step: ask_host(nodes.new_node, int, (parent, how, step)),
     nodes.add_to_row: lambda row, column, value: instruction("add_to_single", int, row, column, value),
-    counting.groups: lambda: EPISODES.groups,
+    counting.groups: lambda: VIEWS.groups,
     writer.as_float: lambda bits: from_word(float, bits),
-    table.look: lambda: EPISODES.look,
     table.stop_for_view: _stop_for_view,
+}
+_OVERLOADS = {
+    table.look: lambda: EPISODES.look,
     table.stop_for_choice: suspend,
     table.give_up_at_chance: lambda: trap(_AT_CHANCE),
     table.set_byte: lambda address, index: instruction("store_byte", int, address, index, 1),

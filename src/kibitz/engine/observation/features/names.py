@@ -38,6 +38,7 @@ _TOP_NAMES = {
 }
 _WORDS = {nodes.SIZE: " size", nodes.LAST: "[-1]", nodes.TOP: " top", nodes.REST: "[...]", nodes.AGAIN: "'"}
 _WORDS |= {nodes.FACE_DOWN: " face down", nodes.IS_TAKEN: " taken", nodes.UPPERMOST: " uppermost"}
+_WORDS |= {nodes.ITEM: " item", nodes.ALIKE_TAKEN: " alike so far", nodes.ALIKE_TO_COME: " alike to come"}
 _ITEMS = (nodes.INDEX, nodes.OF_SEAT, nodes.KEY, nodes.PLACE, nodes.LAST, nodes.REST)
 _DEEPEST_TRAIT = 2
 
@@ -101,6 +102,7 @@ class FeatureNames:
         self.shapes = Shapes()
         self.fields_left_out: Collection[str] = ()
         self.column_of: Callable[[int], int] = lambda node: nodes.LEFT_OUT
+        self.unwanted: int | None = None  # a column that nothing reads
         tops = (_TOP_NAMES.get(top, "") for top in range(nodes.TOP_NODES))
         self.named = [Named(NOWHERE, nodes.ROOT, None, name, name) for name in tops]
         self.by_name: dict[str, int] = {}
@@ -231,6 +233,7 @@ class FeatureNames:
             record.hidden[situation] = sum(1 << seat for seat, mask in enumerate(row) if mask is True)
         record.generic = node if named.masks else self._generics.setdefault(named.generic, node)
         record.is_by_seat, record.is_seat = named.generic in shapes.by_seat, named.generic in shapes.seats
+        record.may_link = named.name in shapes.links
         record.has_bag = named.generic in shapes.bags
         record.places = nodes.MOST_NODES if is_released else SHORT_PILE * (named.generic in shapes.short_piles)
         if named.how == nodes.KIND:
@@ -262,6 +265,7 @@ class FeatureNames:
             list(self._traits(named.parent, value, _DEEPEST_TRAIT)) if is_plain(value) or self._is_card(value) else []
         )
         record = self._state.nodes[node]
+        traits = [(trait, amount) for trait, amount in traits if self._state.nodes[trait].column != self.unwanted]
         if self._trait_count + len(traits) <= nodes.MOST_TRAITS:
             record.first_trait, record.trait_count = self._trait_count, len(traits)
             for trait, amount in traits:

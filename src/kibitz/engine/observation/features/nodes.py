@@ -16,6 +16,7 @@ from kibitz.rules.table import current
 NODE_BITS, MOST_CODES, MOST_CARDS = 17, 1 << 20, 1 << 18
 MOST_NODES, MOST_TRAITS, MOST_ENTRIES, MOST_LINKS = 1 << NODE_BITS, 1 << 19, 1 << 19, 3
 FIRST_SLOT_BITS, MOST_SLOT_BITS = 16, 19
+REMEMBERED = 8  # choices
 
 # The nodes that have no parent. A *kind* is a value, such as a card. Whatever cannot be told is added to NOWHERE.
 NOWHERE, KINDS, POSITION, SEAT, TO_MOVE, ASK, ABOUT, TAKEN, STILL_TO_ASK, RECENT, LAST_CHANCE = range(11)
@@ -32,7 +33,7 @@ KEY, IS, EQUALS, HAS, ASKED, ACTION = range(9, 15)
 # A node:
 SAME_AS, THING = 15, 16
 # Nothing:
-AGAIN, SIZE, LAST, TOP, REST, FACE_DOWN, IS_TAKEN, UPPERMOST = range(17, 25)
+AGAIN, SIZE, LAST, TOP, REST, FACE_DOWN, IS_TAKEN, UPPERMOST, ITEM, ALIKE_TAKEN, ALIKE_TO_COME = range(17, 28)
 
 # In place of a column.
 LEFT_OUT, NEEDS_CPYTHON = -1, -2
@@ -59,7 +60,7 @@ class Node(Record):
     entry: int
     link_count: int
     links: Annotated[Array[int], MOST_LINKS]  # of an option, the lists, piles and dicts that it is an index or a key of
-    unused: int  # makes it three lines long
+    may_link: bool  # even if what it points into has not been met yet
 
 
 class Entry(Record):
@@ -89,6 +90,7 @@ class Features(Record):
     players: int
     is_released: bool  # whether to write what the released observations need, and no more than they tell
     counts_owners: bool
+    ages: int  # how many of the choices that a seat remembers are written
     slots_used: int
     slot_bits: int
     at: int  # the token of the kind that the host is being asked about
@@ -99,6 +101,7 @@ class Features(Record):
     codes: int
     codes_used: int
     by_code: Pointer[Array[int]]
+    imagined: Annotated[Array[int], REMEMBERED + 1]  # the memories that every seat has as a rollout begins
     # Of the view in hand.
     card_count: int
     cards: Pointer[Array[Card]]  # of its piles and cups
@@ -114,6 +117,7 @@ class Features(Record):
     row: int  # the address of an array of single floats to write to. If it is 0, entries are listed
     entry_count: int
     entries: Pointer[Array[Entry]]
+    is_linked: bool  # whether what has been written of an option depends on the position
     option_count: int
     option_starts: Pointer[Array[int]]  # the entries of the view come before the first option's
     homes: Pointer[Array[int]]  # by token, the node that it was written under
@@ -210,15 +214,20 @@ def add_cards(holder: int, first: int, count: int) -> None:
     if held.by_code == 0 and state.codes_used + state.codes < MOST_CODES:
         held.by_code, state.codes_used = state.codes_used + 1, state.codes_used + state.codes
     row, cards, columns, table = state.row, state.cards, state.by_code, held.by_code
-    for at in range(first, add_words(first, count)):
-        column = columns[add_words(table, cards[at].code)] if table != 0 else 0
+    at, end = first, add_words(first, count)
+    while at < end:
+        card, start = cards[at], at
+        # Adding a stock of equal cards one by one would make each wait for the last.
+        while (at := add_words(at, 1)) < end and cards[at].kind == card.kind:
+            pass
+        column, alike = columns[add_words(table, card.code)] if table != 0 else 0, float(at - start)
         if row != 0 and column != 0:
-            add_to_row(row, add_words(column, -1), 1.0)
+            add_to_row(row, add_words(column, -1), alike)
         else:
-            node = child(holder, HAS, cards[at].kind)
-            add(node, 1.0)
-            if table != 0 and cards[at].code != 0:
-                columns[table + cards[at].code] = max(state.nodes[node].column + 1, 0)
+            node = child(holder, HAS, card.kind)
+            add(node, alike)
+            if table != 0 and card.code != 0:
+                columns[table + card.code] = max(state.nodes[node].column + 1, 0)
 
 
 @shared

@@ -1,12 +1,13 @@
 """What each seat remembers for its features: the cards, and the latest choices that it saw. Both engines run this."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from kibitz.engine.observation import choice_secrecy
 from kibitz.engine.observation.account.outlines import users_line
 from kibitz.engine.observation.account.records import NO_SEAT
 from kibitz.engine.observation.account.tracker import TableLayout, Tracker
-from kibitz.engine.observation.features.nodes import MOST_NODES, NODE_BITS, NOWHERE, features, kind_of
+from kibitz.engine.observation.features.nodes import MOST_NODES, NODE_BITS, NOWHERE, REMEMBERED, features, kind_of
 from kibitz.engine.observation.knowledge import KNOWN
 from kibitz.rules.dialect import apart, shared
 from kibitz.rules.dice import Dice
@@ -14,7 +15,6 @@ from kibitz.rules.events import Lay, Lift, SealedOffer, SubsetItem
 from kibitz.rules.pile import Pile
 from kibitz.rules.seats import ALL_SEATS
 
-REMEMBERED = 8  # choices
 # What an answer was.
 AN_OPTION, TAKES_ITEM, LEAVES_ITEM = range(3)
 MOST_SEATS = 62
@@ -36,7 +36,6 @@ class Recall(Tracker):
         self.recent = [0] * (layout.players * REMEMBERED)  # by seat, the latest first
         self.last_chance = [NOWHERE] * layout.players  # the latest roll or pick that each has seen
         self.sealed: list[tuple[int, int]] = []  # seats, with what they will remember once all have chosen
-        self.seals = 0
         # Of a `choose_some`.
         self.taken: list[int] = []
         self.still_to_ask: list[int] = []
@@ -46,6 +45,37 @@ class Recall(Tracker):
     def start(self) -> None:
         super().start()
         self.is_strict = not features().is_released
+
+    @apart
+    def imagine(self, dealt_by: Tracker) -> None:
+        """Before a rollout, in which no seat may remember more of the real game than the searching one does."""
+        self.groups, self.piles, self.cups = dealt_by.groups, dealt_by.piles, dealt_by.cups
+        self.last_group, self.holder_count = dealt_by.last_group, dealt_by.holder_count
+        self.seals = max(self.seals, dealt_by.seals)
+        for other in range(self.players):
+            self.last_chance[other] = features().imagined[REMEMBERED]
+            for age in range(REMEMBERED):
+                self.recent[other * REMEMBERED + age] = features().imagined[age]
+
+    @apart
+    def keep_memories(self, seat: int) -> None:
+        """Outside the game's own memory, for `imagine`."""
+        features().imagined[REMEMBERED] = self.last_chance[seat]
+        for age in range(REMEMBERED):
+            features().imagined[age] = self.recent[seat * REMEMBERED + age]
+
+    @apart
+    def forget(self) -> None:
+        """All that play has added to it and to the piles, as if nothing had been tracked."""
+        for pile in [*self.layout.piles, *self.piles]:
+            pile._tokens.clear()
+            pile._is_enlisted, pile._number = False, 0
+        for cup in [*self.layout.cups, *self.cups]:
+            cup._is_enlisted, cup._number = False, 0
+        self.groups, self.piles, self.cups, self.taken, self.still_to_ask = [], [], [], [], []
+        self.recent, self.last_chance = [0] * len(self.recent), [NOWHERE] * self.players
+        self.last_group = self.holder_count = self.hand = self.kept_from = 0
+        self.is_plain_roll = True
 
     def group_at(self, pile: Pile[Any], place: int, seat: int, sees: bool) -> int:
         return KNOWN if sees and not pile._is_loose(place) else self.group_of(pile, place, seat)
@@ -100,10 +130,10 @@ class Recall(Tracker):
                 self.last_chance[seat] = kind
 
     def on_announce(self, value: Any, viewers: int) -> None:
-        kind = kind_of(value, 0)
+        kind, no_ask = kind_of(value, 0), kind_of(None, 0)
         for seat in range(self.players):
             if viewers >> seat & 1:
-                self._remember(seat, memory_of(NO_SEAT, AN_OPTION, NOWHERE, kind))
+                self._remember(seat, memory_of(NO_SEAT, AN_OPTION, no_ask, kind))
 
     def on_sealed_offer(self, event: SealedOffer) -> None:
         self.seals += 1
@@ -112,9 +142,11 @@ class Recall(Tracker):
         self.taken = [kind_of(item, 0) for item in event.taken]
         self.still_to_ask = [kind_of(item, 0) for item in event.items[event.place + 1 :]]
 
-    def after_choice(self, seat: int, value: Any, ask: str | None, answer: int, is_sealed: bool) -> None:
-        """The value is the option, or for a subset the item."""
-        line = users_line()
+    def after_answer(
+        self, seat: int, options: Sequence[Any], index: int, ask: str | None, about: Any, lean: Any, is_sealed: bool
+    ) -> None:
+        answer = AN_OPTION if lean is None else TAKES_ITEM if index == 0 else LEAVES_ITEM
+        value, line = options[index] if lean is None else about, users_line()
         secrecy = choice_secrecy.question_secrecy(line, ask)
         viewers = self.viewers_of(value, seat, line, secrecy)
         hearers = 1 << seat if secrecy & choice_secrecy.HAS_PRIVATE_ASK else ALL_SEATS

@@ -2,6 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.engine.observation.features.nodes import MOST_LINKS
+
+_SETS = ("by_seat", "seats", "bags", "short_piles", "countless")
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,3 +21,17 @@ class Shapes:
     counts_owners: bool = False  # whether a seat may have several piles
     links: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # from an option to what it is an index of
     names: tuple[str, ...] = ()  # of the features of views
+
+    def as_plain(self) -> dict[str, Any]:
+        """As a saved player holds them, which needs no `names`."""
+        links = {option: list(self.links[option]) for option in sorted(self.links)}
+        return {name: sorted(getattr(self, name)) for name in _SETS} | {
+            "counts_owners": self.counts_owners,
+            "links": links,
+        }
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Shapes":
+        by_seat, seats, bags, short_piles, countless = (frozenset(map(str, plain[name])) for name in _SETS)
+        links = {option: tuple(map(str, holders[:MOST_LINKS])) for option, holders in plain["links"].items()}
+        return cls(by_seat, seats, bags, short_piles, countless, bool(plain["counts_owners"]), links)

@@ -19,10 +19,12 @@ _MOST_ENTRIES_PER_VIEW = 150  # a larger view counts as several
 _CATEGORIES = (nodes.HAS, nodes.IS, nodes.EQUALS)
 
 
-def survey(host: FeatureHost) -> Shapes:
+def survey(host: FeatureHost, *, foresees_names: bool = True) -> Shapes:
     shapes = _Ranges(host).shapes()
     host.name_by(shapes)
     shapes = dataclasses.replace(shapes, links=_Links(host).links())
+    if not foresees_names:
+        return shapes
     names, seen = host.name_by(shapes), Counter[int]()
     _play(host, 2, 1.0, lambda: seen.update(host.entries()[0]))
     return dataclasses.replace(shapes, names=_foreseen(names, seen))

@@ -8,7 +8,6 @@ from kibitz.engine.core.relay import Relay
 from kibitz.engine.observation.account.records import NO_SEAT, account
 from kibitz.engine.observation.features import nodes
 from kibitz.engine.observation.features.nodes import child, features, kind_of
-from kibitz.engine.observation.features.recall import AN_OPTION, LEAVES_ITEM, TAKES_ITEM
 from kibitz.engine.observation.features.viewer import MOST_OPTIONS, Viewer
 from kibitz.rules.dialect import shared
 from kibitz.rules.records import Pointer, Record, Words
@@ -92,13 +91,12 @@ class FeatureTable(Relay):
             stop_for_view()
             self.viewer.write_question(+seat, ask, about, lean is not None)
             if look().wants_options and features().seat == seat:
-                self.viewer.write_options(options, ask)
+                self.viewer.write_options(options, ask, about, lean is not None)
             if look().mask != 0:
                 _mark_actions(options, ask)
             stop_for_choice()
             index = look().choice
-        answer = AN_OPTION if lean is None else TAKES_ITEM if index == 0 else LEAVES_ITEM
-        self.viewer.recall.after_choice(+seat, options[index] if lean is None else about, ask, answer, sealed)
+        self.viewer.recall.after_answer(+seat, options, index, ask, about, lean, sealed)
         return index
 
 

@@ -16,8 +16,17 @@ from kibitz.engine.observation.account.outlines import (
 from kibitz.engine.observation.account.records import NO_SEAT, account
 from kibitz.engine.observation.features import nodes
 from kibitz.engine.observation.features.counting import count_unseen_cards
-from kibitz.engine.observation.features.nodes import NOWHERE, add_child, child, features, kind_of, slot_of_kind
-from kibitz.engine.observation.features.recall import REMEMBERED, TAKES_ITEM, Recall, parts_of_memory
+from kibitz.engine.observation.features.nodes import (
+    NOWHERE,
+    REMEMBERED,
+    add_child,
+    child,
+    features,
+    kind_at,
+    kind_of,
+    slot_of_kind,
+)
+from kibitz.engine.observation.features.recall import TAKES_ITEM, Recall, parts_of_memory
 from kibitz.engine.observation.features.writer import (
     CARDS,
     DICE,
@@ -120,7 +129,7 @@ class Viewer:
         no_ask = kind_of(None, features().length)
         if (kind := self.recall.last_chance[seat]) != NOWHERE:
             add_child(nodes.LAST_CHANCE, nodes.EQUALS, kind, 1.0)
-        for age in range(REMEMBERED):
+        for age in range(features().ages):
             if (memory := self.recall.recent[seat * REMEMBERED + age]) == 0:
                 return
             chooser, answer, ask, value = parts_of_memory(memory)
@@ -152,18 +161,38 @@ class Viewer:
         for kind in self.recall.still_to_ask:
             add_child(nodes.STILL_TO_ASK, nodes.HAS, kind, 1.0)
 
-    def write_options(self, options: Sequence[Any], ask: str | None) -> None:
+    def write_options(self, options: Sequence[Any], ask: str | None, about: Any, is_subset: bool) -> None:
         """After the question, for the seat that is asked. They are always listed as entries."""
-        state = features()
-        question = child(nodes.OPTIONS, nodes.ASKED, kind_of(ask, state.length))
-        if self.recall.layout.offers_unseen_cards:
-            self.recall.list_unknown(state.seat, account().unknown)
+        state, question = features(), self.begin_options(ask)
         state.option_count = min(len(options), MOST_OPTIONS) if state.length < MOST_TOKENS else 0
         for index in range(state.option_count):
-            state.option_starts[index], state.stamp = state.entry_count, state.stamp + 1
-            if (end := outline_value(options[index], state.length)) < MOST_TOKENS:
-                self._write_option(question, index, end)
+            state.option_starts[index] = state.entry_count
+            self.write_option(question, index, options[index], about, is_subset)
         state.option_starts[state.option_count] = state.entry_count
+
+    def begin_options(self, ask: str | None) -> int:
+        """Gives the node that they are written under."""
+        question = child(nodes.OPTIONS, nodes.ASKED, kind_of(ask, features().length))
+        if self.recall.layout.offers_unseen_cards:
+            self.recall.list_unknown(features().seat, account().unknown)
+        return question
+
+    def write_option(self, question: int, index: int, option: Any, about: Any, is_subset: bool) -> None:
+        state = features()
+        state.stamp, state.is_linked = state.stamp + 1, is_subset or self.recall.layout.offers_unseen_cards
+        if (end := outline_value(option, state.length)) < MOST_TOKENS:
+            self._write_option(question, index, end)
+        if is_subset and index == 0 and outline_value(about, state.length) < MOST_TOKENS:
+            self._write_item(question)
+
+    @shared
+    def _write_item(self, question: int) -> None:
+        """To say yes is to take the item, which has just been outlined."""
+        state = features()
+        kind = kind_at(state.length)
+        write(state.length, child(question, nodes.ITEM, 0), NO_SEAT, False)
+        add_child(question, nodes.ALIKE_TAKEN, 0, float(self.recall.taken.count(kind)))
+        add_child(question, nodes.ALIKE_TO_COME, 0, float(self.recall.still_to_ask.count(kind)))
 
     @shared
     def _write_option(self, question: int, index: int, end: int) -> None:

@@ -91,6 +91,7 @@ def write(at: int, node: int, owner: int, is_home: bool) -> None:
     elif kind in (PILE, DICE):
         _write_pile(at, node, owner, is_home)
     if not is_home and kind <= outline.TUPLE:
+        state.is_linked |= held.may_link or kind == outline.MENTION
         for link in range(held.link_count):
             _write_linked(at, node, held.links[link])
 

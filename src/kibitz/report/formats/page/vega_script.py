@@ -10,8 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from kibitz.compiler import cache
-from kibitz.report.formats.files import write_whole
 from kibitz.rules.errors import KibitzError
+from kibitz.rules.output_files import write_whole
 
 # Given a snippet, vl-convert bundles without starting V8, which cannot run under a cap on address space.
 _SNIPPET = "window.vegaEmbed=vegaEmbed;window.vega=vega;window.vegaLite=vegaLite;"

@@ -15,9 +15,13 @@ FileName: TypeAlias = str | os.PathLike[str]
 
 def check_output(path: FileName, suffixes: Sequence[str], flag: str) -> Path:
     """The path, once a file with one of these endings has been found to be writable there."""
-    file = Path(os.path.expanduser(path))
-    if file.suffix.lower() not in suffixes:
+    if Path(os.path.expanduser(path)).suffix.lower() not in suffixes:
         raise UsageError(f"{flag} needs a file name that ends in {listed(suffixes, 'or')}, not {os.fspath(path)!r}.")
+    return check_writable(path)
+
+
+def check_writable(path: FileName) -> Path:
+    file = Path(os.path.expanduser(path))
     try:
         target = Path(os.path.realpath(file))
         if target.exists() and not target.is_file():

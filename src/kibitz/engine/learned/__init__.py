@@ -1,0 +1,1 @@
+"""Seats learned players at either engine's table."""

@@ -1,0 +1,168 @@
+"""What a table does for learned players. Both engines run this source."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kibitz.engine.core.relay import Relay
+from kibitz.engine.core.streams import scramble
+from kibitz.engine.learned.encoding import add_known_option, add_written_option, begin_decision
+from kibitz.engine.learned.records import ABSENT, PLAYS, decision_in_hand, game_in_hand, learned_table
+from kibitz.engine.observation.account.follower import give_up, is_in_strategy
+from kibitz.engine.observation.account.outlines import key_of, may_change
+from kibitz.engine.observation.account.tracker import mixed
+from kibitz.engine.observation.account.witness import is_replay
+from kibitz.engine.observation.features.nodes import features
+from kibitz.engine.observation.features.recall import Recall
+from kibitz.engine.observation.features.table import stop_for_view
+from kibitz.engine.observation.features.viewer import Viewer
+from kibitz.players.learned.experience import EXPERIENCE_WORDS, PlayedGame
+from kibitz.players.learned.network import MOST_SCORED, Decision, Network, evaluate, sampled
+from kibitz.rules.dialect import add_words, apart, multiply_words, shared, shift_word
+from kibitz.rules.judged_ending import win_share
+from kibitz.rules.records import address, size_of
+from kibitz.rules.referee import LOWEST_WINS, Referee
+from kibitz.rules.table import current
+
+
+def is_climbed(name: str, at: Any) -> bool:
+    """Whether training rewards this tally."""
+    found: bool = current.account.is_climbed(name, at)
+    return found
+
+
+class RecallTable(Relay):
+    """Tells the seats of each roll and choice, whoever makes it."""
+
+    def __init__(self, inner: Any, recall: Recall) -> None:
+        super().__init__(inner)
+        self.recall = recall
+
+    def chance(self, outcomes: int) -> int:
+        index = super().chance(outcomes)
+        if _is_recalling():
+            self.recall.after_roll(+outcomes, index)
+        return index
+
+    def decide(
+        self, seat: int, options: Sequence[Any], ask: str | None, about: Any, lean: list[float] | None, sealed: bool
+    ) -> int:
+        index = super().decide(seat, options, ask, about, lean, sealed)
+        if _is_recalling():
+            self.recall.after_answer(+seat, options, index, ask, about, lean, sealed)
+        return index
+
+    def count(self, name: str, amount: float, at: Any, seat: int | None) -> None:
+        super().count(name, amount, at, seat)
+        if learned_table().is_training and is_climbed(name, at):
+            _add_to_tally(amount, -1 if seat is None else seat, self.players)
+
+
+def _is_recalling() -> bool:
+    return not is_in_strategy() and learned_table().is_recalling and not is_replay()
+
+
+@shared
+def _add_to_tally(amount: float, seat: int, players: int) -> None:
+    for each in range(players):
+        game_in_hand().results[each].tally += amount if seat in (each, -1) else 0.0
+
+
+@apart
+def begin_game(number: int, players: int) -> None:
+    table, experience = learned_table(), learned_table().experience
+    table.choices = 0
+    if not table.is_training:
+        return
+    # A game that is begun again, with more memory or in CPython, takes the place of its first try.
+    if experience.used == 0 or (game_in_hand().number != number and experience.used < EXPERIENCE_WORDS):
+        experience.latest_game = experience.used
+    game = game_in_hand()
+    game.number, game.is_finished = number, False
+    game.end = experience.used = experience.latest_game + size_of(PlayedGame, players)
+    for seat in range(players):
+        game.results[seat].tally = 0.0
+
+
+@apart
+def end_game(scores: list[float], winners: int, terms: int, referee: Referee) -> None:
+    if not learned_table().is_training:
+        return
+    game, players = game_in_hand(), len(scores)
+    game.is_finished = True
+    for seat in range(players):
+        side, ours, theirs = referee.side_of(seat), 0.0, 0.0
+        for other, score in enumerate(scores):
+            signed = -float(score) if terms & LOWEST_WINS else float(score)
+            ours, theirs = (ours + signed, theirs) if side >> other & 1 else (ours, theirs + signed)
+        result, partners = game.results[seat], side.bit_count()
+        result.share, result.score = win_share(winners, side), ours / partners
+        result.lead = result.score - theirs / max(players - partners, 1)
+
+
+def has_network(seat: int, options: int) -> bool:
+    return options > 1 and learned_table().seats[seat].role != ABSENT
+
+
+def consider(
+    viewer: Viewer, network_of: int, seat: int, options: Sequence[Any], ask: str | None, about: Any, is_subset: bool
+) -> None:
+    """Leaves the value and the policy in the table's `layers`."""
+    learned_table().mover, features().row = seat, learned_table().row
+    stop_for_view()
+    viewer.write_question(seat, ask, about, is_subset)
+    features().row = 0
+    network = learned_table().seats[network_of].network
+    begin_decision(network, seat)
+    question = viewer.begin_options(ask)
+    for index in range(0, len(options), stride(len(options))):
+        option = options[index]
+        is_plain = not is_subset and not may_change(option)
+        key = _key_of_option(network, question, key_of(option)) if is_plain else 0
+        if not is_plain or not add_known_option(key):
+            viewer.write_option(question, index, option, about, is_subset)
+            add_written_option(network, key)
+    evaluate(network.weights, decision_in_hand(), learned_table().layers)
+
+
+@shared
+def _key_of_option(network: Network, question: int, key: int) -> int:
+    return mixed(mixed(address(network.traits), question * 64 + features().seat), key) | 1
+
+
+def write_view(viewer: Viewer) -> None:
+    viewer.write_view(learned_table().mover, learned_table().mover)
+
+
+def stride(options: int) -> int:
+    return (options + MOST_SCORED - 1) // MOST_SCORED
+
+
+@apart
+def pick(seat: int, options: int, players_stream: int, decisions: int) -> int:
+    """Of the options that have just been considered, in the real game.
+
+    It takes nothing from the stream, so the game can be retold from its picks alone.
+    """
+    table = learned_table()
+    network = table.seats[seat].network
+    bits = scramble(add_words(scramble(players_stream), multiply_words(decisions, 0x632BE59BD9B4E019)))
+    cut = network.cut if table.choices < network.patience else 0.0
+    return sampled(table.layers, decision_in_hand().options, cut, shift_word(bits, 11) * 2.0**-53) * stride(options)
+
+
+@shared
+def pick_freely(options: int, fraction: float) -> int:
+    return sampled(learned_table().layers, decision_in_hand().options, 0.0, fraction) * stride(options)
+
+
+@apart
+def note_choice(seat: int, options: int, index: int) -> None:
+    """In the real game, of the options that have just been considered."""
+    table, decision = learned_table(), decision_in_hand()
+    table.choices += 1
+    if table.seats[seat].role != PLAYS and table.experience.used < EXPERIENCE_WORDS:
+        decision.chosen = index // stride(options)
+        decision.probability, decision.value = table.layers.policy[decision.chosen], table.layers.value
+        game_in_hand().end = table.experience.used = table.experience.used + size_of(Decision, decision.length)
+    if table.choices > table.most_choices:
+        give_up()

@@ -1,0 +1,1 @@
+"""Teaches a network a game, by letting it play itself."""

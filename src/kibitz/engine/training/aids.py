@@ -1,0 +1,51 @@
+"""For a game that random play hardly ever wins: which strategies and tallies might show the way."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kibitz.engine.core.totals import Series, Totals
+from kibitz.engine.training.practice import FIRST_GUEST, Practice
+from kibitz.rules.errors import KibitzError
+from kibitz.rules.phrases import listed, nearest
+
+FEW_WINS = 0.01
+MOST_TALLIES_TRIED = 6
+
+
+class Aid(NamedTuple):
+    teacher: int | None = None  # the agent to copy at first
+    tallies: tuple[str, ...] = ()  # to climb
+
+
+def lacks_wins(totals: Totals) -> bool:
+    """And lacks a score to go by."""
+    if totals.cooperative:
+        return totals.wins(range(totals.players)) <= FEW_WINS * totals.finished
+    return totals.shared_by_all == totals.finished and all(len(set(each.bounds())) == 1 for each in totals.scores)
+
+
+def aids_to_try(practice: Practice, totals: Totals) -> list[Aid]:
+    """The last has the most to climb."""
+    agents = practice.setup.agents
+    names = [name for name, series in _tallies(practice, totals).items() if not _only_sorts(series, totals)]
+    aids = [Aid(teacher=agent) for agent in range(FIRST_GUEST, len(agents)) if agents[agent].answer is not None]
+    aids += [Aid(tallies=(name,)) for name in names[:MOST_TALLIES_TRIED]]
+    return aids + [Aid(tallies=tuple(names))] * (len(names) > 1)
+
+
+def check_tally(practice: Practice, totals: Totals, name: str) -> None:
+    if name.partition("[")[0] not in (known := _tallies(practice, totals)):
+        hints = [nearest(name, known), f"Its tallies are: {listed(known)}." if known else "Add one with tally()."]
+        raise KibitzError("\n".join([f"trial games met no tally named {name!r}", *filter(None, hints)]))
+
+
+def _tallies(practice: Practice, totals: Totals) -> dict[str, list[Series]]:
+    """By name. One that no game has reached yet has no series."""
+    names = sorted({label.partition("[")[0] for label in [*totals.tallies, *practice.tally_labels()]})
+    return {name: [each for label, each in totals.tallies.items() if label.partition("[")[0] == name] for name in names}
+
+
+def _only_sorts(series: Sequence[Series], totals: Totals) -> bool:
+    """As that of a role or of an ending does: each label is 0 or 1, and every game has as many."""
+    counted = sum(each.sums()[0] for each in series)
+    return bool(counted) and all(each.bounds()[1] == 1 for each in series) and counted % max(totals.finished, 1) == 0

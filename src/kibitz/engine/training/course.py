@@ -1,0 +1,234 @@
+"""A whole training, stage by stage, and how good its player has become."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from kibitz.engine.core.interface import Batch
+from kibitz.engine.core.learning_progress import report_learning
+from kibitz.engine.endless_games import never_ends
+from kibitz.engine.training.aids import Aid, aids_to_try, check_tally, lacks_wins
+from kibitz.engine.training.matches import Examiner, Match
+from kibitz.engine.training.practice import AT_RANDOM, Practice
+from kibitz.engine.training.schedule import Goal, Schedule, Survey
+from kibitz.engine.training.trainer import Trainer
+from kibitz.players.agent import Lesson
+from kibitz.players.learned.network import FIRST_TRAIT
+from kibitz.players.learned.player import Model, Player, Schooling
+from kibitz.rules.errors import KibitzError
+
+# Where the stages end, as shares of the training. Some are followed by a survey, and some leave an earlier self.
+_STAGES = (0.015, 0.05, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1.0)
+_SURVEYS = (0.015, 0.05, 0.2, 0.4)
+_EARLIER_SELVES = (0.1, 0.4, 0.7)
+REFRESHER = 0.7  # a player that has been trained before goes on from here at the latest
+_SOFTENING = 0.4  # of the scores of options, so that under new rules it tries again what it had given up
+_COPYING = 0.03  # the share that is spent on copying a teacher
+# Each aid is tried this far, and further while none has led to enough wins.
+_TRIALS, _MOST_ON_TRIALS, _ENOUGH_WINS = (0.03, 0.06, 0.12), 0.5, 0.03
+# Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts, unless they cost it games.
+_MIXED_CUT, _SHARP_CUT = 0.03, 0.5
+_CLEAR_GAIN, _CLEAR_RISE = 0.06, 0.1  # in standard deviations of one game's result
+
+
+@dataclass(frozen=True, slots=True)
+class Syllabus:
+    """The two agents are those of the practice table."""
+
+    lesson: Lesson
+    start: Player | None = None
+    teacher: int | None = None
+    tally: str | None = None
+    opponent: int | None = None
+
+
+class Checkpoint(NamedTuple):
+    decisions: int
+    matches: list[Match]
+
+
+class Trial(NamedTuple):
+    teacher: str | None
+    tallies: tuple[str, ...]
+    decisions: int
+    match: Match
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    player: Player
+    is_one_side: bool
+    engine: str
+    seconds: float
+    curve: list[Checkpoint]
+    trials: list[Trial]
+    matches: Sequence[Match] = ()  # of the final player, against the agents
+    earlier: Sequence[Match] = ()  # and against its earlier selves
+    is_interrupted: bool = False
+
+
+@dataclass(slots=True)
+class _Candidate:
+    trainer: Trainer
+    teacher: int | None = None
+    earlier: dict[float, Model] = field(default_factory=dict)
+
+
+class Course:
+    def __init__(self, practice: Practice, syllabus: Syllabus, schooling: Schooling) -> None:
+        """`schooling` tells of the rules."""
+        self._practice, self._syllabus, self._schooling = practice, syllabus, schooling
+        self._before = syllabus.start.schooling if syllabus.start else Schooling()
+        self._seed = (syllabus.lesson.seed + self._before.decisions) % 2**64
+        model = syllabus.start.model.copy() if syllabus.start else None
+        if model is not None and self._before.rules != schooling.rules:
+            model.narrow[FIRST_TRAIT:] *= _SOFTENING
+        self._chosen = _Candidate(Trainer(practice, self._seed, model), syllabus.teacher)
+        self._curve: list[Checkpoint] = []
+        self._trials: list[Trial] = []
+        self._news, self._began = "", time.perf_counter()
+
+    def run(self) -> Outcome:
+        """After Ctrl-C it gives what has been learned so far, unless that is nothing."""
+        syllabus, trainer = self._syllabus, self._chosen.trainer
+        try:
+            self._plan(survey := trainer.survey(syllabus.teacher))
+            is_helped = syllabus.start or syllabus.teacher is not None or syllabus.tally or trainer.goal.for_score
+            if not is_helped and trainer.schedule.decisions and lacks_wins(survey.totals):
+                self._try_aids()
+            self._train(self._chosen, syllabus.lesson.stop, is_measured=True)
+            return self._finish()
+        except KeyboardInterrupt:
+            if not self._chosen.trainer.decisions:
+                raise
+            return replace(self._outcome(self._player(0.0)), is_interrupted=True)
+
+    def _plan(self, survey: Survey) -> None:
+        practice, syllabus, trainer, totals = self._practice, self._syllabus, self._chosen.trainer, survey.totals
+        if not totals.finished:
+            raise never_ends(practice.setup, Batch((AT_RANDOM,) * totals.players, 0, 0, totals.unfinished))
+        is_one_side = len(practice.seating.sides) == 1 or totals.cooperative == totals.finished
+        if syllabus.opponent is not None and is_one_side:
+            raise KibitzError("this game has no opponents, so there is no best reply to learn")
+        if syllabus.tally is not None:
+            check_tally(practice, totals, syllabus.tally)
+        # With nobody to beat and no way to lose, only the score is left to play for.
+        always_wins = is_one_side and not totals.cooperative and totals.wins(range(totals.players)) == totals.finished
+        for_score = syllabus.lesson.for_score or self._before.for_score or always_wins
+        trainer.goal = Goal(for_score, (syllabus.tally,) if syllabus.tally else self._before.tallies, syllabus.opponent)
+        must_mix = practice.has_secrets and not is_one_side and syllabus.opponent is None
+        effort, begin = syllabus.lesson.effort, min(self._before.progress, REFRESHER)
+        trainer.schedule = Schedule.of(survey, effort, begin, must_mix=must_mix, is_native=practice.is_native)
+        self._examiner = Examiner(practice, self._seed, is_one_side=is_one_side, for_score=for_score)
+
+    def _train(self, candidate: _Candidate, stop: float, *, is_measured: bool) -> None:
+        trainer, schedule = candidate.trainer, candidate.trainer.schedule
+        if candidate.teacher is not None and trainer.decisions == 0:
+            self._run_stage(trainer, round(_COPYING * schedule.decisions), candidate.teacher)
+        for end in sorted({*(each for each in _STAGES if each < stop), stop}) if schedule.decisions else ():
+            wanted = round((end - schedule.begin) * schedule.decisions) - trainer.decisions
+            if wanted < schedule.round // 2 and (end < stop or trainer.decisions):
+                continue
+            self._run_stage(trainer, max(wanted, 1), None)
+            if end in _EARLIER_SELVES and end < stop:
+                candidate.earlier[end] = trainer.model.copy()
+            if is_measured and end < stop:
+                self._measure(trainer, trainer.model, _SHARP_CUT, self._examiner.games(trainer, 0.002, 100, 1000))
+            if end in _SURVEYS and (end < stop or not is_measured):
+                trainer.survey()
+
+    def _run_stage(self, trainer: Trainer, decisions: int, teacher: int | None) -> None:
+        begin = trainer.schedule.begin
+        for _ in trainer.train(decisions, teacher):
+            report_learning(min((trainer.progress - begin) / (self._syllabus.lesson.stop - begin), 0.99), self._news)
+
+    def _measure(self, trainer: Trainer, model: Model, cut: float, games: int) -> list[Match]:
+        examiner = self._examiner
+        matches = examiner.against_all(trainer, model, cut, games)
+        self._curve.append(Checkpoint(trainer.decisions, matches))
+        hardest = min(matches, key=examiner.edge)
+        figure = hardest.ours.figure(examiner.for_score)[0]
+        self._news = f"scores {figure:.4g}" if examiner.for_score else f"wins {figure:.0%}"
+        self._news += "" if examiner.is_one_side else f" against {hardest.agent}"
+        return matches
+
+    def _try_aids(self) -> None:
+        """The best goes on."""
+        plain, examiner, self._news = self._chosen.trainer, self._examiner, "trying what helps"
+        self._train(self._chosen, _TRIALS[0] / 3, is_measured=False)
+        candidates = [self._chosen, *(self._with_aid(plain, aid) for aid in aids_to_try(self._practice, plain.recent))]
+        for share in _TRIALS if len(candidates) > 1 else ():
+            if self._trials and (share * len(candidates) > _MOST_ON_TRIALS or share > self._syllabus.lesson.stop):
+                break
+            self._trials = [self._trial(each, min(share, self._syllabus.lesson.stop)) for each in candidates]
+            # A win that all share counts for nothing. Of equals, the last has the most to climb.
+            shares = [(each.match.ours.figure(False)[0], each.match.theirs.figure(False)[0]) for each in self._trials]
+            wins = [ours - theirs * (not examiner.is_one_side) for ours, theirs in shares]
+            self._chosen = candidates[max(range(len(wins)), key=lambda at: (wins[at], at))]
+            if max(wins) >= _ENOUGH_WINS:
+                break
+
+    def _with_aid(self, plain: Trainer, aid: Aid) -> _Candidate:
+        trainer = Trainer(self._practice, self._seed)
+        trainer.goal, trainer.schedule = replace(plain.goal, tallies=aid.tallies), plain.schedule
+        trainer.survey(aid.teacher)
+        return _Candidate(trainer, aid.teacher)
+
+    def _trial(self, candidate: _Candidate, share: float) -> Trial:
+        self._train(candidate, share, is_measured=False)
+        trainer, examiner = candidate.trainer, self._examiner
+        match = examiner.match(trainer, trainer.model, _SHARP_CUT, AT_RANDOM, examiner.games(trainer, 0.003, 200, 2000))
+        return Trial(self._name_of(candidate.teacher), trainer.goal.tallies, trainer.decisions, match)
+
+    def _name_of(self, agent: int | None) -> str | None:
+        return None if agent is None else self._practice.setup.agents[agent].name
+
+    def _finish(self) -> Outcome:
+        report_learning(0.99, "measuring its strength")
+        trainer, examiner, is_whole = self._chosen.trainer, self._examiner, self._syllabus.lesson.stop == 1
+        model, games = trainer.model.as_saved(), examiner.games(trainer, 0.008, 400, 10_000)
+        # A player that is on the way keeps all its doubts.
+        cut = self._best_cut(model) if is_whole else 0.0
+        matches, selves = self._measure(trainer, model, cut, games), []
+        for share, earlier in self._chosen.earlier.items():
+            match = examiner.match(trainer, model, cut, (earlier.carried(model.inputs, model.traits), cut), games)
+            selves.append(replace(match, agent=f"itself at {share:.0%}"))
+        player = self._player(cut)
+        if is_whole and trainer.decisions:
+            schooling = replace(
+                player.schooling,
+                progress=1.0,
+                is_rising=bool(selves) and examiner.is_clear(selves[-1], 1, _CLEAR_RISE),
+                beaten_by=tuple(
+                    match.agent for match in [*matches, *selves] if examiner.is_clear(match, -1, _CLEAR_GAIN)
+                ),
+                never_wins=examiner.is_one_side and not examiner.for_score and not matches[0].ours.wins,
+            )
+            player = replace(player, schooling=schooling)
+        return replace(self._outcome(player), matches=matches, earlier=selves)
+
+    def _best_cut(self, model: Model) -> float:
+        trainer, examiner = self._chosen.trainer, self._examiner
+        if not trainer.schedule.must_mix:
+            return 1.0
+        games = examiner.games(trainer, 0.04, 1000, 40_000)
+        match = examiner.match(trainer, model, _SHARP_CUT, (model, _MIXED_CUT), games)
+        return _SHARP_CUT if examiner.is_clear(match, 1, _CLEAR_GAIN) else _MIXED_CUT
+
+    def _outcome(self, player: Player) -> Outcome:
+        engine, seconds = self._practice.engine.name, time.perf_counter() - self._began
+        return Outcome(player, self._examiner.is_one_side, engine, seconds, self._curve, self._trials)
+
+    def _player(self, cut: float) -> Player:
+        trainer = self._chosen.trainer
+        schooling = replace(
+            self._schooling,
+            decisions=self._before.decisions + trainer.decisions,
+            progress=trainer.progress,
+            for_score=trainer.goal.for_score,
+            teacher=self._name_of(self._chosen.teacher) or self._before.teacher,
+            tallies=trainer.goal.tallies,
+        )
+        shapes = self._practice.setup.learned.shapes.as_plain()
+        return Player(trainer.model.as_saved(), shapes, cut, 2 * trainer.longest, *trainer.optimiser.scoring, schooling)

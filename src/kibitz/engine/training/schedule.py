@@ -1,0 +1,79 @@
+"""How long a training is, and its settings on the way. They follow from measures of the game, and suit every game."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kibitz.engine.core.totals import Totals
+from kibitz.engine.training.optimiser import Rewards, Step
+
+RATE = 2e-3  # of Adam, at first. It fades to nothing
+ROUND, LEAST_ROUND, MINIBATCH = 4096, 512, 512  # decisions
+DECAY = 0.9  # how much of a later decision's advantage goes to the one before
+VALUE_WEIGHT = 4.0
+# The entropy bonus at first, for a seat with one choice a game. Over more choices it adds up, so each gets less.
+ENTROPY, LEAST_ENTROPY = 0.2, 0.035
+LASTING_ENTROPY = 0.25  # the share of it that stays to the end, where a player must mix its choices
+BARRIER = 0.15  # as a share of the entropy bonus
+# A lead in points, or a tally, shows the way early. They fade, and the win takes over.
+LEAD_WEIGHT = TALLY_WEIGHT = SCORE_WEIGHT = 0.5
+
+# The usual training has so many decisions for each row of its network, unless they would take too much work.
+DECISIONS_PER_ROW, LEAST_DECISIONS = 40_000, 3_000_000
+_MOST_WORK = 220e9  # in the units of `Survey.work`
+_PYTHON_SLOWNESS = 400
+_LEAST_ROUNDS = 150
+
+
+class Survey(NamedTuple):
+    """What some games have shown. The first three are for each decision."""
+
+    tokens: float
+    features: float
+    traits: float
+    rows: int  # of the network's inputs and traits
+    totals: Totals
+
+    @property
+    def work(self) -> float:
+        """Of one decision, played and learned from. A unit is about a nanosecond of one core."""
+        return 1800 + 25 * self.tokens + 32 * self.features + 22 * self.traits
+
+
+@dataclass(frozen=True, slots=True)
+class Goal:
+    for_score: bool = False
+    tallies: tuple[str, ...] = ()  # climbed early on
+    opponent: int | None = None  # the agent in the other seats, for a best reply
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    decisions: int = 0  # of a whole training
+    begin: float = 0.0  # the share of it that is taken to be done already
+    round: int = ROUND
+    must_mix: bool = False  # whether there are opponents, and secrets that a set way of playing would give away
+    ease: float = 0.0  # from 0 for a game that needs all the work that it is allowed, to 1
+
+    @classmethod
+    def of(cls, survey: Survey, effort: float, begin: float, *, must_mix: bool, is_native: bool) -> "Schedule":
+        work = survey.work * (1 if is_native else _PYTHON_SLOWNESS)
+        usual = min(max(DECISIONS_PER_ROW * survey.rows, LEAST_DECISIONS) * (1 + must_mix), _MOST_WORK / work)
+        decisions = int(usual * effort) if survey.features else 0
+        size = min(max(decisions // _LEAST_ROUNDS, LEAST_ROUND), ROUND)
+        return cls(decisions, begin, size, must_mix, 1 - usual * work / _MOST_WORK)
+
+    def progress(self, decisions: int) -> float:
+        return min(self.begin + decisions / self.decisions, 1.0) if self.decisions else 1.0
+
+    def step(self, decisions: int, goal: Goal, choices: float, *, imitates: bool) -> Step:
+        """`choices` are those of one seat in one game."""
+        left = 1 - self.progress(decisions)
+        tally = TALLY_WEIGHT * left * bool(goal.tallies)
+        rewards = Rewards(0, SCORE_WEIGHT, 0, tally) if goal.for_score else Rewards(1, 0, LEAD_WEIGHT * left, tally)
+        entropy = 0.0 if imitates else max(ENTROPY / math.sqrt(max(choices, 1)), LEAST_ENTROPY)
+        entropy *= left + (1 - left) * LASTING_ENTROPY * self.must_mix
+        # Mixed play circles round its equilibrium, and settles only at a low rate. A small game can afford that.
+        rate = RATE * left * (1 - self.ease + self.ease * left * left if self.must_mix else 1)
+        minibatch = min(MINIBATCH, self.round // 4)
+        return Step(rewards, rate, entropy, BARRIER * entropy, VALUE_WEIGHT, DECAY, minibatch, imitates)

@@ -1,0 +1,151 @@
+"""Gives a setup its learned players: from their files, from the cache, or by training them."""
+
+import dataclasses
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from kibitz.engine.core.disk_cache import cached, rules_digest
+from kibitz.engine.core.interface import Setup
+from kibitz.engine.core.learning_progress import report_learning
+from kibitz.engine.cpython.worker import PLAYING
+from kibitz.engine.learned.host import LearnedPlayers
+from kibitz.engine.observation.features.names import CardNames
+from kibitz.engine.observation.features.shapes import Shapes
+from kibitz.engine.observation.find_secrets import find_secrets
+from kibitz.engine.observation.secrets import Secrets
+from kibitz.engine.training.course import Course, Outcome, Syllabus
+from kibitz.engine.training.practice import Practice
+from kibitz.engine.training.shapes import find_shapes
+from kibitz.players.agent import Agent, Lesson
+from kibitz.players.catalogue import required_parameters, strategies_of
+from kibitz.players.factory import AgentBuilder
+from kibitz.players.learned import files
+from kibitz.players.learned.player import Player, Schooling
+from kibitz.rules.errors import KibitzError
+from kibitz.rules.game import Game
+from kibitz.rules.loading.lints import warn_of
+from kibitz.rules.loading.open_rules import Rules
+from kibitz.rules.parameters import Settings
+from kibitz.rules.phrases import counted, listed
+from kibitz.rules.source.function_text import source_text
+from kibitz.rules.source.gc_pause import no_collections
+
+MOST_STRATEGIES = 8  # that a player is measured against
+
+
+class School:
+    """For one game, which must be in its starting position."""
+
+    def __init__(self, rules: Rules, game: Game, settings: Settings, jobs: int | None) -> None:
+        self._rules, self._game, self._settings, self._jobs = rules, game, settings, jobs
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        return find_secrets(self._game, warn=False)
+
+    @cached_property
+    def _strategies(self) -> list[Agent]:
+        """Those of the game that can play as they are."""
+        builder, agents = AgentBuilder(self._rules, self._game), []
+        for name, strategy in strategies_of(self._rules).items():
+            with suppress(KibitzError):
+                agents += [] if required_parameters(strategy) else [builder.build(name)]
+        return agents[:MOST_STRATEGIES]
+
+    @cached_property
+    def _digest(self) -> str:
+        with PLAYING:
+            return rules_digest(self._game, *((each.name, each.answer, each.memories) for each in self._strategies))
+
+    @cached_property
+    def _blank_schooling(self) -> Schooling:
+        """Its digest is the same in every version of Python and of kibitz, as that of the cache is not."""
+        with PLAYING:
+            lines = (source_text(type(self._game).play.__code__.co_filename) or "").splitlines()
+            texts = [text for line in lines if (text := line.strip()) and not text.startswith("#")]
+            arguments = {name: each.default for name, each in self._rules.parameters.items()}
+            plain = arguments | self._rules.arguments(self._settings)
+            facts = texts, [(name, value) for name, value in plain.items() if type(value) in (int, float, bool, str)]
+            digest = hashlib.sha256(repr((facts, list(CardNames(self._game).codes))).encode()).hexdigest()
+        return Schooling(type(self._game).__name__, self._game.players, digest[:32])
+
+    def seated(self, setup: Setup) -> Setup:
+        """With its `learned`. Warns of whatever is known against those players."""
+        players = {}
+        for agent in setup.agents:
+            if agent.lesson is not None and agent.lesson not in players:
+                players[agent.lesson] = player = self._player(agent.lesson)
+                warn_of(weakness(agent.name, player.schooling))
+        if not players:
+            return setup
+        first = next(iter(players))
+        return dataclasses.replace(
+            setup, learned=LearnedPlayers(self._secrets, _shapes(players[first], first), players)
+        )
+
+    def _player(self, lesson: Lesson) -> Player:
+        if lesson.file is not None:
+            return self._from_file(lesson.file)
+
+        def learn() -> bytes:
+            if (outcome := self.teach(Syllabus(lesson))).is_interrupted:
+                raise KeyboardInterrupt
+            return files.as_bytes(outcome.player)
+
+        return files.from_bytes(cached(self._digest, lesson, learn), "the cache")
+
+    def _from_file(self, path: str) -> Player:
+        player, ours = files.load(path), self._blank_schooling
+        theirs, refresher = player.schooling, f"kibitz learn GAME --from {path} --out FILE"
+        if (theirs.game, theirs.players) != (ours.game, ours.players):
+            learned, wanted = (f"{each.game} with {counted(each.players, 'seat')}" for each in (theirs, ours))
+            raise KibitzError(f"{path}: this player learned {learned}, not {wanted}\nTo carry it over: {refresher}")
+        if theirs.rules != ours.rules:
+            warn_of(
+                f"{path}: this player learned {ours.game} with other rules, parameters or cards, and may play these "
+                f"badly.\nTo bring it up to date: {refresher}"
+            )
+        return player
+
+    def teach(self, syllabus: Syllabus, guests: Sequence[Agent] = (), learned: LearnedPlayers | None = None) -> Outcome:
+        """The syllabus counts the guests from `FIRST_GUEST`. `learned` has the players of any that have a lesson."""
+        report_learning(0.0, "compiling")
+        try:
+            return self._teach(syllabus, guests, learned)
+        finally:
+            report_learning(1.0, "")
+
+    def _teach(self, syllabus: Syllabus, guests: Sequence[Agent], learned: LearnedPlayers | None) -> Outcome:
+        start, players = syllabus.start, learned.players if learned else {}
+        is_same = start is not None and start.schooling.rules == self._blank_schooling.rules
+        shapes = Shapes.from_plain(start.shapes) if start and is_same else find_shapes(self._game, self._secrets)
+        setup = Setup(self._game, tuple(guests), learned=LearnedPlayers(self._secrets, shapes, players))
+        others = [each for each in self._strategies if each.name not in [guest.name for guest in guests]]
+        # A full collection goes over all that the compiler has left, and naming features would bring on many.
+        with Practice(setup, others, self._jobs).open() as practice, no_collections():
+            return Course(practice, syllabus, self._blank_schooling).run()
+
+    def remember(self, lesson: Lesson, player: Player) -> None:
+        """So that the agent with this lesson need not learn it again."""
+        cached(self._digest, lesson, lambda: files.as_bytes(player))
+
+
+def _shapes(player: Player, lesson: Lesson) -> Shapes:
+    try:
+        return Shapes.from_plain(player.shapes)
+    except (KeyError, TypeError, AttributeError):
+        raise KibitzError(f"{lesson.file}: this saved player is damaged") from None
+
+
+def weakness(name: str, schooling: Schooling) -> str | None:
+    if schooling.beaten_by:
+        cause = f"{name} plays worse than {listed(schooling.beaten_by)}, so its figures are not those of good play."
+    elif schooling.never_wins:
+        cause = f"{name} has found no way to win, which does not show that there is none."
+    elif schooling.is_rising:
+        cause = f"{name} was still getting stronger when its training ended, so better play may give other figures."
+    else:
+        return None
+    return f"{cause}\nTo train it for longer, use expert:effort=4. To see how it learns: kibitz learn GAME"

@@ -1,0 +1,161 @@
+"""Trains one network: rounds of self-play, each learned from while the next is played."""
+
+import gc
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.engine.core.ctrl_c import ctrl_c_deferred
+from kibitz.engine.core.interface import Batch
+from kibitz.engine.core.streams import first_state
+from kibitz.engine.core.totals import Totals
+from kibitz.engine.learned.host import Exercise, Seated, new_experience
+from kibitz.engine.learned.records import LEARNS, LOGGED_TERMS, PUPIL
+from kibitz.engine.training.optimiser import Optimiser
+from kibitz.engine.training.practice import EARLIER, LEARNER, Practice, Task
+from kibitz.engine.training.schedule import LEAST_ROUND, Goal, Schedule, Survey
+from kibitz.players.learned.inputs import OPTION_BUCKETS, Table
+from kibitz.players.learned.network import FIRST_INPUT, HIDDEN_BIAS
+from kibitz.players.learned.player import Model
+
+# None of these may follow the number of threads, or the player would too.
+_TASKS = 8  # in a round
+_ROUNDS_IN_FLIGHT = 2
+_SURVEY_DECISIONS, _SURVEY_GAMES = 6000, 30
+_LEAST_MOST_CHOICES, _FIRST_MOST_CHOICES = 200, 20_000
+_MOST_EARLIER_SELVES = 6
+
+
+class _Round(NamedTuple):
+    model: Model
+    tasks: list[Task]
+    finish: Callable[[], list[Totals]]
+
+
+class Trainer:
+    def __init__(self, practice: Practice, seed: int, model: Model | None = None) -> None:
+        self.practice, self.goal = practice, Goal()
+        self.schedule = Schedule() if practice.is_native else Schedule(round=LEAST_ROUND)
+        self._players, self._seed = practice.seating.players, first_state(seed, 0, 0)
+        self._random = np.random.default_rng(seed)
+        self._is_blank = model is None
+        self.optimiser = Optimiser(model or Model(), self._players, self._random)
+        self._earlier: deque[Model] = deque(maxlen=_MOST_EARLIER_SELVES)
+        self._experiences = deque([new_experience() for _ in range(_TASKS)] for _ in range(_ROUNDS_IN_FLIGHT))
+        self._spare_models: list[Model] = []
+        self.decisions = self._games = self._rounds = 0
+        self.longest = 0  # the most decisions in a finished game
+        self.game_length = 1.0  # the decisions that one game has given of late
+        self.recent = self._no_totals()  # of some of the latest stage's games
+
+    @property
+    def model(self) -> Model:
+        return self.optimiser.model
+
+    @property
+    def progress(self) -> float:
+        return self.schedule.progress(self.decisions)
+
+    @property
+    def most_choices(self) -> int:
+        """A game in which networks make more is broken off."""
+        return max(4 * self.longest, _LEAST_MOST_CHOICES) if self.longest else _FIRST_MOST_CHOICES
+
+    def _no_totals(self) -> Totals:
+        return Totals(self._players, self.practice.seating.teams)
+
+    def survey(self, teacher: int | None = None) -> Survey:
+        """Play some games, and take as inputs the features that they show."""
+        table, totals = self.practice.host.learned, self._play_logged(teacher)
+        views, options = self.practice.host.samples()
+        self._note(totals)
+        self.game_length = max(table.logged / (totals.finished + totals.unfinished), 0.1)
+        inputs, traits = self.model.inputs.fitted_to(views), self.model.traits.fitted_to(options, OPTION_BUCKETS)
+        self.optimiser.take_inputs(inputs, traits)
+        self._earlier = deque((each.carried(inputs, traits) for each in self._earlier), _MOST_EARLIER_SELVES)
+        self._spare_models = []
+        if self._is_blank:
+            self._is_blank = False
+            self._scatter(self.model.wide[FIRST_INPUT:], 0.1)
+            self._scatter(self.model.narrow[:HIDDEN_BIAS], 0.15)
+        count, features = max(table.logged, 1), len(views.terms) / max(int((views.terms == 0).sum()), 1)
+        return Survey(table.tokens / count, features, table.traits / count, inputs.rows + traits.rows, totals)
+
+    def _play_logged(self, teacher: int | None) -> Totals:
+        table, totals, games = self.practice.host.learned, self._no_totals(), 1
+        enough = min(_SURVEY_DECISIONS, 2 * self.schedule.round)
+        least_games = _SURVEY_GAMES if self.practice.is_native else 3
+        while games > 0:
+            task = self._task(games, self._games // games, self.model, teacher, meets_earlier=False)
+            exercise = replace(task.exercise, experience=self._experiences[0][0], is_logged=True)
+            totals.merge(self.practice.play(Task(task.batch, exercise)))
+            if max(table.views.length, table.options.length) >= LOGGED_TERMS or totals.unfinished >= least_games:
+                break
+            played = totals.finished + totals.unfinished
+            wanted = min(max(math.ceil(enough * played / max(table.logged, 1)), least_games), enough)
+            games = min(wanted - played, 4 * played)
+        return totals
+
+    def _scatter(self, table: Table, most: float) -> None:
+        table[:] = (2 * self._random.random(table.shape) - 1) * most
+
+    def train(self, decisions: int, teacher: int | None = None) -> Iterator[None]:
+        """One stage. It yields after each round."""
+        target, in_flight, size = self.decisions + decisions, deque[_Round](), self.schedule.round
+        self.recent = self._no_totals()
+        # Playing takes about twice as long as learning.
+        learners = max(self.practice.threads // 3, 1)
+        with ThreadPoolExecutor(learners, "kibitz learner") as pool:
+            while self.decisions < target or in_flight:
+                while len(in_flight) < _ROUNDS_IN_FLIGHT and self.decisions + size * len(in_flight) < target:
+                    in_flight.append(self._begin_round(teacher))
+                model, tasks, finish = in_flight.popleft()
+                played, choices = finish(), self.game_length / self._players
+                experiences = [task.exercise.experience for task in tasks if task.exercise.experience]
+                with ctrl_c_deferred():
+                    step = self.schedule.step(self.decisions, self.goal, choices, imitates=teacher is not None)
+                    count = self.optimiser.learn(experiences, step, pool, learners)
+                    self.decisions += max(count, size // 16)
+                self._spare_models.append(model)
+                self.game_length = max(count / sum(task.batch.count for task in tasks), 0.1)
+                for totals in played:
+                    self._note(totals)
+                self.recent.merge(played[-1])
+                gc.collect(0)
+                yield
+        self._earlier.append(self.model.copy())
+
+    def _note(self, totals: Totals) -> None:
+        if totals.finished:
+            self.longest = max(self.longest, int(totals.decisions.bounds()[1]))
+
+    def _begin_round(self, teacher: int | None) -> _Round:
+        model = self._spare_models.pop() if self._spare_models else self.model.copy()
+        model.wide[:], model.narrow[:] = self.model.wide, self.model.narrow
+        games, experiences = math.ceil(self.schedule.round / _TASKS / self.game_length), self._experiences[0]
+        self._experiences.rotate()
+        self._rounds += 1
+        tasks = []
+        for number, experience in enumerate(experiences):
+            # Games against earlier selves keep it from going round in circles, but would skew where it ends.
+            meets_earlier = number == 0 and self.progress < 0.5
+            task = self._task(games, self._rounds + number, model, teacher, meets_earlier=meets_earlier)
+            tasks.append(Task(task.batch, replace(task.exercise, experience=experience)))
+        return _Round(model, tasks, self.practice.begin(tasks))
+
+    def _task(self, games: int, turn: int, model: Model, teacher: int | None, *, meets_earlier: bool) -> Task:
+        sides, seated = self.practice.seating.sides, dict(self.practice.seated)
+        ours, theirs = LEARNER, LEARNER if self.goal.opponent is None else self.goal.opponent
+        if teacher is not None:
+            ours, theirs = teacher, teacher
+        elif meets_earlier and self._earlier and self.goal.opponent is None:
+            theirs, seated[EARLIER] = EARLIER, Seated(self._earlier[self._random.integers(len(self._earlier))])
+        seated[ours] = Seated(model, LEARNS if teacher is None else PUPIL)
+        lineup = tuple(ours if seat in sides[turn % len(sides)] else theirs for seat in range(self._players))
+        batch, self._games = Batch(lineup, self._seed, self._games, games), self._games + games
+        return Task(batch, Exercise(seated, None, self.most_choices, self.goal.tallies))
