@@ -7,12 +7,26 @@ import tempfile
 
 from benchmarks.measuring import machine
 
-PARTS = ("playouts", "start", "styles", "solver", "recycle", "search", "environments", "scaling", "piles", "coverage")
+# Run only when it is named.
+LONG_PARTS = ("strength",)
+PARTS = (
+    "playouts",
+    "start",
+    "styles",
+    "solver",
+    "recycle",
+    "search",
+    "environments",
+    "scaling",
+    "piles",
+    "learning",
+    "coverage",
+)
 
 
 def main(*wanted: str) -> int:
-    if not set(wanted) <= set(PARTS):
-        print(f"The benchmarks are: {', '.join(PARTS)}", file=sys.stderr)
+    if not set(wanted) <= {*PARTS, *LONG_PARTS}:
+        print(f"The benchmarks are: {', '.join(PARTS + LONG_PARTS)}", file=sys.stderr)
         return 2
     print(machine())
     with tempfile.TemporaryDirectory() as cache:
