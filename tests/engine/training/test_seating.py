@@ -135,7 +135,7 @@ def test_a_strategy_of_the_same_name_comes_first(write):
     ("agent", "cause"),
     [
         ("expert:effort=0", "effort must be from 0.001 to 1,000, not 0"),
-        ("expert:for=fun", "for must be"),
+        ("expert:for=fun", "needs win or score"),
         ("expert:file=nowhere.player", "nowhere.player: there is no such file"),
         ("expert:file=a,effort=2", "a saved player has done its learning"),
         ("mcts:playout=mc", "playout must be random, a strategy or a learned player, not mc"),

@@ -23,12 +23,15 @@ _STAGES = (0.015, 0.05, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1.0)
 _SURVEYS = (0.015, 0.05, 0.2, 0.4)
 _EARLIER_SELVES = (0.1, 0.4, 0.7)
 REFRESHER = 0.7  # a player that has been trained before goes on from here at the latest
+# Under other rules it has things to unlearn, so in as many decisions it goes through the settings from here on.
+_RELEARNING = 0.25
 _SOFTENING = 0.4  # of the scores of options, so that under new rules it tries again what it had given up
-_COPYING = 0.03  # the share that is spent on copying a teacher
+# The share that is spent on copying a teacher. A short training spends more, to copy so many decisions.
+_COPYING, _MOST_COPYING, _ENOUGH_COPIES = 0.03, 0.3, 100_000
 # Each aid is tried this far, and further while none has led to enough wins.
 _TRIALS, _MOST_ON_TRIALS, _ENOUGH_WINS = (0.03, 0.06, 0.12), 0.5, 0.03
 # Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts, unless they cost it games.
-_MIXED_CUT, _SHARP_CUT = 0.03, 0.5
+_MIXED_CUT, _SHARP_CUT = 0.03, 0.7
 _CLEAR_GAIN, _CLEAR_RISE = 0.06, 0.1  # in standard deviations of one game's result
 
 
@@ -82,7 +85,8 @@ class Course:
         self._before = syllabus.start.schooling if syllabus.start else Schooling()
         self._seed = (syllabus.lesson.seed + self._before.decisions) % 2**64
         model = syllabus.start.model.copy() if syllabus.start else None
-        if model is not None and self._before.rules != schooling.rules:
+        self._has_other_rules = model is not None and self._before.rules != schooling.rules
+        if model is not None and self._has_other_rules:
             model.narrow[FIRST_TRAIT:] *= _SOFTENING
         self._chosen = _Candidate(Trainer(practice, self._seed, model), syllabus.teacher)
         self._curve: list[Checkpoint] = []
@@ -119,13 +123,16 @@ class Course:
         trainer.goal = Goal(for_score, (syllabus.tally,) if syllabus.tally else self._before.tallies, syllabus.opponent)
         must_mix = practice.has_secrets and not is_one_side and syllabus.opponent is None
         effort, begin = syllabus.lesson.effort, min(self._before.progress, REFRESHER)
+        if self._has_other_rules and begin > _RELEARNING:
+            effort, begin = effort * (1 - begin) / (1 - _RELEARNING), _RELEARNING
         trainer.schedule = Schedule.of(survey, effort, begin, must_mix=must_mix, is_native=practice.is_native)
         self._examiner = Examiner(practice, self._seed, is_one_side=is_one_side, for_score=for_score)
 
     def _train(self, candidate: _Candidate, stop: float, *, is_measured: bool) -> None:
         trainer, schedule = candidate.trainer, candidate.trainer.schedule
         if candidate.teacher is not None and trainer.decisions == 0:
-            self._run_stage(trainer, round(_COPYING * schedule.decisions), candidate.teacher)
+            copies = max(_COPYING * schedule.decisions, min(_MOST_COPYING * schedule.decisions, _ENOUGH_COPIES))
+            self._run_stage(trainer, round(copies), candidate.teacher)
         for end in sorted({*(each for each in _STAGES if each < stop), stop}) if schedule.decisions else ():
             wanted = round((end - schedule.begin) * schedule.decisions) - trainer.decisions
             if wanted < schedule.round // 2 and (end < stop or trainer.decisions):
@@ -187,7 +194,7 @@ class Course:
     def _finish(self) -> Outcome:
         report_learning(0.99, "measuring its strength")
         trainer, examiner, is_whole = self._chosen.trainer, self._examiner, self._syllabus.lesson.stop == 1
-        model, games = trainer.model.as_saved(), examiner.games(trainer, 0.008, 400, 10_000)
+        model, games = trainer.settled_model.as_saved(), examiner.games(trainer, 0.008, 400, 10_000)
         # A player that is on the way keeps all its doubts.
         cut = self._best_cut(model) if is_whole else 0.0
         matches, selves = self._measure(trainer, model, cut, games), []
@@ -231,4 +238,5 @@ class Course:
             tallies=trainer.goal.tallies,
         )
         shapes = self._practice.setup.learned.shapes.as_plain()
-        return Player(trainer.model.as_saved(), shapes, cut, 2 * trainer.longest, *trainer.optimiser.scoring, schooling)
+        model = trainer.settled_model.as_saved()
+        return Player(model, shapes, cut, 2 * trainer.longest, *trainer.optimiser.scoring, schooling)

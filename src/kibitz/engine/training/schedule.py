@@ -9,18 +9,18 @@ from kibitz.engine.training.optimiser import Rewards, Step
 
 RATE = 2e-3  # of Adam, at first. It fades to nothing
 ROUND, LEAST_ROUND, MINIBATCH = 4096, 512, 512  # decisions
-DECAY = 0.9  # how much of a later decision's advantage goes to the one before
+DECAY = 0.85  # how much of a later decision's advantage goes to the one before
 VALUE_WEIGHT = 4.0
 # The entropy bonus at first, for a seat with one choice a game. Over more choices it adds up, so each gets less.
 ENTROPY, LEAST_ENTROPY = 0.2, 0.035
-LASTING_ENTROPY = 0.25  # the share of it that stays to the end, where a player must mix its choices
+LASTING_ENTROPY = 0.1  # the share of it that stays to the end, where a player must mix its choices
 BARRIER = 0.15  # as a share of the entropy bonus
 # A lead in points, or a tally, shows the way early. They fade, and the win takes over.
 LEAD_WEIGHT = TALLY_WEIGHT = SCORE_WEIGHT = 0.5
 
 # The usual training has so many decisions for each row of its network, unless they would take too much work.
-DECISIONS_PER_ROW, LEAST_DECISIONS = 40_000, 3_000_000
-_MOST_WORK = 220e9  # in the units of `Survey.work`
+DECISIONS_PER_ROW, LEAST_DECISIONS = 60_000, 3_000_000
+_MOST_WORK = 190e9  # in the units of `Survey.work`
 _PYTHON_SLOWNESS = 400
 _LEAST_ROUNDS = 150
 
@@ -66,6 +66,10 @@ class Schedule:
     def progress(self, decisions: int) -> float:
         return min(self.begin + decisions / self.decisions, 1.0) if self.decisions else 1.0
 
+    def is_settling(self, decisions: int) -> bool:
+        """Mixed play circles round its equilibrium, so the finished player is the mean of its networks from here on."""
+        return self.must_mix and self.progress(decisions) > 1 - self.ease / 2
+
     def step(self, decisions: int, goal: Goal, choices: float, *, imitates: bool) -> Step:
         """`choices` are those of one seat in one game."""
         left = 1 - self.progress(decisions)
@@ -73,7 +77,7 @@ class Schedule:
         rewards = Rewards(0, SCORE_WEIGHT, 0, tally) if goal.for_score else Rewards(1, 0, LEAD_WEIGHT * left, tally)
         entropy = 0.0 if imitates else max(ENTROPY / math.sqrt(max(choices, 1)), LEAST_ENTROPY)
         entropy *= left + (1 - left) * LASTING_ENTROPY * self.must_mix
-        # Mixed play circles round its equilibrium, and settles only at a low rate. A small game can afford that.
+        # Its circles shrink only at a low rate. A small game can afford that.
         rate = RATE * left * (1 - self.ease + self.ease * left * left if self.must_mix else 1)
         minibatch = min(MINIBATCH, self.round // 4)
         return Step(rewards, rate, entropy, BARRIER * entropy, VALUE_WEIGHT, DECAY, minibatch, imitates)

@@ -29,6 +29,7 @@ _ROUNDS_IN_FLIGHT = 2
 _SURVEY_DECISIONS, _SURVEY_GAMES = 6000, 30
 _LEAST_MOST_CHOICES, _FIRST_MOST_CHOICES = 200, 20_000
 _MOST_EARLIER_SELVES = 6
+_ROUNDS_BETWEEN_SAMPLES = 4  # of the networks whose mean is taken
 
 
 class _Round(NamedTuple):
@@ -48,7 +49,8 @@ class Trainer:
         self._earlier: deque[Model] = deque(maxlen=_MOST_EARLIER_SELVES)
         self._experiences = deque([new_experience() for _ in range(_TASKS)] for _ in range(_ROUNDS_IN_FLIGHT))
         self._spare_models: list[Model] = []
-        self.decisions = self._games = self._rounds = 0
+        self._mean: Model | None = None
+        self.decisions = self._samples = self._games = self._rounds = 0
         self.longest = 0  # the most decisions in a finished game
         self.game_length = 1.0  # the decisions that one game has given of late
         self.recent = self._no_totals()  # of some of the latest stage's games
@@ -56,6 +58,10 @@ class Trainer:
     @property
     def model(self) -> Model:
         return self.optimiser.model
+
+    @property
+    def settled_model(self) -> Model:
+        return self._mean or self.model
 
     @property
     def progress(self) -> float:
@@ -78,7 +84,7 @@ class Trainer:
         inputs, traits = self.model.inputs.fitted_to(views), self.model.traits.fitted_to(options, OPTION_BUCKETS)
         self.optimiser.take_inputs(inputs, traits)
         self._earlier = deque((each.carried(inputs, traits) for each in self._earlier), _MOST_EARLIER_SELVES)
-        self._spare_models = []
+        self._spare_models, self._mean, self._samples = [], None, 0
         if self._is_blank:
             self._is_blank = False
             self._scatter(self.model.wide[FIRST_INPUT:], 0.1)
@@ -121,6 +127,8 @@ class Trainer:
                     step = self.schedule.step(self.decisions, self.goal, choices, imitates=teacher is not None)
                     count = self.optimiser.learn(experiences, step, pool, learners)
                     self.decisions += max(count, size // 16)
+                    if self.schedule.is_settling(self.decisions) and self._rounds % _ROUNDS_BETWEEN_SAMPLES == 0:
+                        self._add_to_mean()
                 self._spare_models.append(model)
                 self.game_length = max(count / sum(task.batch.count for task in tasks), 0.1)
                 for totals in played:
@@ -129,6 +137,11 @@ class Trainer:
                 gc.collect(0)
                 yield
         self._earlier.append(self.model.copy())
+
+    def _add_to_mean(self) -> None:
+        self._mean, self._samples = self._mean or self.model.copy(), self._samples + 1
+        for mean, latest in ((self._mean.wide, self.model.wide), (self._mean.narrow, self.model.narrow)):
+            mean += (latest - mean) / np.float32(self._samples)
 
     def _note(self, totals: Totals) -> None:
         if totals.finished:
