@@ -6,7 +6,7 @@ from typing import Any
 from kibitz.engine.core.relay import Relay
 from kibitz.engine.core.streams import scramble
 from kibitz.engine.learned.encoding import add_known_option, add_written_option, begin_decision
-from kibitz.engine.learned.records import ABSENT, PLAYS, decision_in_hand, game_in_hand, learned_table
+from kibitz.engine.learned.records import ABSENT, PLAYS, PUPIL, decision_in_hand, game_in_hand, learned_table
 from kibitz.engine.observation.account.follower import give_up, is_in_strategy
 from kibitz.engine.observation.account.outlines import key_of, may_change
 from kibitz.engine.observation.account.tracker import mixed
@@ -16,7 +16,7 @@ from kibitz.engine.observation.features.recall import Recall
 from kibitz.engine.observation.features.table import stop_for_view
 from kibitz.engine.observation.features.viewer import Viewer
 from kibitz.players.learned.experience import EXPERIENCE_WORDS, PlayedGame
-from kibitz.players.learned.network import MOST_SCORED, Decision, Network, evaluate, sampled
+from kibitz.players.learned.network import MOST_SCORED, TAUGHT, Decision, Network, evaluate, sampled
 from kibitz.rules.dialect import add_words, apart, multiply_words, shared, shift_word
 from kibitz.rules.judged_ending import win_share
 from kibitz.rules.records import address, size_of
@@ -49,6 +49,7 @@ class RecallTable(Relay):
         index = super().decide(seat, options, ask, about, lean, sealed)
         if _is_recalling():
             self.recall.after_answer(+seat, options, index, ask, about, lean, sealed)
+            learned_table().has_met_sealed |= sealed
         return index
 
     def count(self, name: str, amount: float, at: Any, seat: int | None) -> None:
@@ -162,7 +163,8 @@ def note_choice(seat: int, options: int, index: int) -> None:
     table.choices += 1
     if table.seats[seat].role != PLAYS and table.experience.used < EXPERIENCE_WORDS:
         decision.chosen = index // stride(options)
-        decision.probability, decision.value = table.layers.policy[decision.chosen], table.layers.value
+        decision.probability = TAUGHT if table.seats[seat].role == PUPIL else table.layers.policy[decision.chosen]
+        decision.value = table.layers.value
         game_in_hand().end = table.experience.used = table.experience.used + size_of(Decision, decision.length)
     if table.choices > table.most_choices:
         give_up()

@@ -32,6 +32,7 @@ _COPYING, _MOST_COPYING, _ENOUGH_COPIES = 0.03, 0.3, 100_000
 _TRIALS, _MOST_ON_TRIALS, _ENOUGH_WINS = (0.03, 0.06, 0.12), 0.5, 0.03
 # Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts, unless they cost it games.
 _MIXED_CUT, _SHARP_CUT = 0.03, 0.7
+_FEW_CHOICES = 8  # for a seat. Over fewer its doubts cost little, and to beat itself without them proves nothing
 _CLEAR_GAIN, _CLEAR_RISE = 0.06, 0.1  # in standard deviations of one game's result
 
 
@@ -74,7 +75,6 @@ class Outcome:
 @dataclass(slots=True)
 class _Candidate:
     trainer: Trainer
-    teacher: int | None = None
     earlier: dict[float, Model] = field(default_factory=dict)
 
 
@@ -88,7 +88,7 @@ class Course:
         self._has_other_rules = model is not None and self._before.rules != schooling.rules
         if model is not None and self._has_other_rules:
             model.narrow[FIRST_TRAIT:] *= _SOFTENING
-        self._chosen = _Candidate(Trainer(practice, self._seed, model), syllabus.teacher)
+        self._chosen = _Candidate(Trainer(practice, self._seed, model))
         self._curve: list[Checkpoint] = []
         self._trials: list[Trial] = []
         self._news, self._began = "", time.perf_counter()
@@ -120,7 +120,8 @@ class Course:
         # With nobody to beat and no way to lose, only the score is left to play for.
         always_wins = is_one_side and not totals.cooperative and totals.wins(range(totals.players)) == totals.finished
         for_score = syllabus.lesson.for_score or self._before.for_score or always_wins
-        trainer.goal = Goal(for_score, (syllabus.tally,) if syllabus.tally else self._before.tallies, syllabus.opponent)
+        tallies = (syllabus.tally,) if syllabus.tally else self._before.tallies
+        trainer.goal = Goal(for_score, tallies, syllabus.opponent, syllabus.teacher)
         must_mix = practice.has_secrets and not is_one_side and syllabus.opponent is None
         effort, begin = syllabus.lesson.effort, min(self._before.progress, REFRESHER)
         if self._has_other_rules and begin > _RELEARNING:
@@ -130,9 +131,9 @@ class Course:
 
     def _train(self, candidate: _Candidate, stop: float, *, is_measured: bool) -> None:
         trainer, schedule = candidate.trainer, candidate.trainer.schedule
-        if candidate.teacher is not None and trainer.decisions == 0:
+        if trainer.goal.teacher is not None and trainer.decisions == 0:
             copies = max(_COPYING * schedule.decisions, min(_MOST_COPYING * schedule.decisions, _ENOUGH_COPIES))
-            self._run_stage(trainer, round(copies), candidate.teacher)
+            self._run_stage(trainer, round(copies), trainer.goal.teacher)
         for end in sorted({*(each for each in _STAGES if each < stop), stop}) if schedule.decisions else ():
             wanted = round((end - schedule.begin) * schedule.decisions) - trainer.decisions
             if wanted < schedule.round // 2 and (end < stop or trainer.decisions):
@@ -178,15 +179,15 @@ class Course:
 
     def _with_aid(self, plain: Trainer, aid: Aid) -> _Candidate:
         trainer = Trainer(self._practice, self._seed)
-        trainer.goal, trainer.schedule = replace(plain.goal, tallies=aid.tallies), plain.schedule
+        trainer.goal, trainer.schedule = replace(plain.goal, tallies=aid.tallies, teacher=aid.teacher), plain.schedule
         trainer.survey(aid.teacher)
-        return _Candidate(trainer, aid.teacher)
+        return _Candidate(trainer)
 
     def _trial(self, candidate: _Candidate, share: float) -> Trial:
         self._train(candidate, share, is_measured=False)
         trainer, examiner = candidate.trainer, self._examiner
         match = examiner.match(trainer, trainer.model, _SHARP_CUT, AT_RANDOM, examiner.games(trainer, 0.003, 200, 2000))
-        return Trial(self._name_of(candidate.teacher), trainer.goal.tallies, trainer.decisions, match)
+        return Trial(self._name_of(trainer.goal.teacher), trainer.goal.tallies, trainer.decisions, match)
 
     def _name_of(self, agent: int | None) -> str | None:
         return None if agent is None else self._practice.setup.agents[agent].name
@@ -219,6 +220,8 @@ class Course:
         trainer, examiner = self._chosen.trainer, self._examiner
         if not trainer.schedule.must_mix:
             return 1.0
+        if trainer.game_length < _FEW_CHOICES * self._practice.seating.players:
+            return _MIXED_CUT
         games = examiner.games(trainer, 0.04, 1000, 40_000)
         match = examiner.match(trainer, model, _SHARP_CUT, (model, _MIXED_CUT), games)
         return _SHARP_CUT if examiner.is_clear(match, 1, _CLEAR_GAIN) else _MIXED_CUT
@@ -234,7 +237,7 @@ class Course:
             decisions=self._before.decisions + trainer.decisions,
             progress=trainer.progress,
             for_score=trainer.goal.for_score,
-            teacher=self._name_of(self._chosen.teacher) or self._before.teacher,
+            teacher=self._name_of(trainer.goal.teacher) or self._before.teacher,
             tallies=trainer.goal.tallies,
         )
         shapes = self._practice.setup.learned.shapes.as_plain()

@@ -45,7 +45,7 @@ class Step:
     value_weight: float
     decay: float
     minibatch: int
-    imitates: bool = False
+    copying: float = 0.0
 
 
 @functools.cache
@@ -89,7 +89,7 @@ class Optimiser:
         while len(self._blocks) < threads:
             self._blocks.append(self._new_block())
         batch.rate, batch.entropy, batch.value_weight = step.rate, step.entropy, step.value_weight
-        batch.barrier, batch.decay, batch.imitates = step.barrier, step.decay, step.imitates
+        batch.barrier, batch.decay, batch.copying = step.barrier, step.decay, step.copying
         for figure in fields(Rewards):
             getattr(batch, figure.name).weight = getattr(step.rewards, figure.name)
         # The first round has to be read once to know how large its figures are.

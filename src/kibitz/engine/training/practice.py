@@ -57,7 +57,8 @@ class Practice:
 
     @property
     def has_secrets(self) -> bool:
-        return self.setup.learned.secrets.variables is not None
+        """Or simultaneous choices, in the games that the calling thread has played."""
+        return self.setup.learned.secrets.variables is not None or self.host.learned.has_met_sealed
 
     def tally_labels(self) -> list[str]:
         """Those that the rules spell out, whether or not a game has reached them."""

@@ -9,7 +9,9 @@ from kibitz.engine.training.optimiser import Rewards, Step
 
 RATE = 2e-3  # of Adam, at first. It fades to nothing
 ROUND, LEAST_ROUND, MINIBATCH = 4096, 512, 512  # decisions
-DECAY = 0.85  # how much of a later decision's advantage goes to the one before
+# How much of a later decision's advantage goes to the one before. It falls as the values come to be trusted. A seat
+# with few choices goes by its result, which is hardly noisier than a value, and has no bias.
+FIRST_DECAY, LAST_DECAY, LOSS_FOR_A_CHOICE = 0.95, 0.8, 0.02
 VALUE_WEIGHT = 4.0
 # The entropy bonus at first, for a seat with one choice a game. Over more choices it adds up, so each gets less.
 ENTROPY, LEAST_ENTROPY = 0.2, 0.035
@@ -17,6 +19,7 @@ LASTING_ENTROPY = 0.1  # the share of it that stays to the end, where a player m
 BARRIER = 0.15  # as a share of the entropy bonus
 # A lead in points, or a tally, shows the way early. They fade, and the win takes over.
 LEAD_WEIGHT = TALLY_WEIGHT = SCORE_WEIGHT = 0.5
+TAUGHT_UNTIL = 0.5  # the weight of a teacher's games fades to nothing by here
 
 # The usual training has so many decisions for each row of its network, unless they would take too much work.
 DECISIONS_PER_ROW, LEAST_DECISIONS = 60_000, 3_000_000
@@ -45,6 +48,7 @@ class Goal:
     for_score: bool = False
     tallies: tuple[str, ...] = ()  # climbed early on
     opponent: int | None = None  # the agent in the other seats, for a best reply
+    teacher: int | None = None  # the agent that it copies early on
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,4 +84,6 @@ class Schedule:
         # Its circles shrink only at a low rate. A small game can afford that.
         rate = RATE * left * (1 - self.ease + self.ease * left * left if self.must_mix else 1)
         minibatch = min(MINIBATCH, self.round // 4)
-        return Step(rewards, rate, entropy, BARRIER * entropy, VALUE_WEIGHT, DECAY, minibatch, imitates)
+        decay = max(LAST_DECAY + (FIRST_DECAY - LAST_DECAY) * left, 1 - LOSS_FOR_A_CHOICE * choices)
+        copying = 1.0 if imitates else max(1 - (1 - left) / TAUGHT_UNTIL, 0.0)
+        return Step(rewards, rate, entropy, BARRIER * entropy, VALUE_WEIGHT, decay, minibatch, copying)

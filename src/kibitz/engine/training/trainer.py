@@ -18,7 +18,7 @@ from kibitz.engine.learned.host import Exercise, Seated, new_experience
 from kibitz.engine.learned.records import LEARNS, LOGGED_TERMS, PUPIL
 from kibitz.engine.training.optimiser import Optimiser
 from kibitz.engine.training.practice import EARLIER, LEARNER, Practice, Task
-from kibitz.engine.training.schedule import LEAST_ROUND, Goal, Schedule, Survey
+from kibitz.engine.training.schedule import LEAST_ROUND, TAUGHT_UNTIL, Goal, Schedule, Survey
 from kibitz.players.learned.inputs import OPTION_BUCKETS, Table
 from kibitz.players.learned.network import FIRST_INPUT, HIDDEN_BIAS
 from kibitz.players.learned.player import Model
@@ -50,7 +50,8 @@ class Trainer:
         self._experiences = deque([new_experience() for _ in range(_TASKS)] for _ in range(_ROUNDS_IN_FLIGHT))
         self._spare_models: list[Model] = []
         self._mean: Model | None = None
-        self.decisions = self._samples = self._games = self._rounds = 0
+        self._weight = 0.0  # of all that are in the mean
+        self.decisions = self._games = self._rounds = 0
         self.longest = 0  # the most decisions in a finished game
         self.game_length = 1.0  # the decisions that one game has given of late
         self.recent = self._no_totals()  # of some of the latest stage's games
@@ -84,7 +85,7 @@ class Trainer:
         inputs, traits = self.model.inputs.fitted_to(views), self.model.traits.fitted_to(options, OPTION_BUCKETS)
         self.optimiser.take_inputs(inputs, traits)
         self._earlier = deque((each.carried(inputs, traits) for each in self._earlier), _MOST_EARLIER_SELVES)
-        self._spare_models, self._mean, self._samples = [], None, 0
+        self._spare_models, self._mean, self._weight = [], None, 0.0
         if self._is_blank:
             self._is_blank = False
             self._scatter(self.model.wide[FIRST_INPUT:], 0.1)
@@ -128,7 +129,7 @@ class Trainer:
                     count = self.optimiser.learn(experiences, step, pool, learners)
                     self.decisions += max(count, size // 16)
                     if self.schedule.is_settling(self.decisions) and self._rounds % _ROUNDS_BETWEEN_SAMPLES == 0:
-                        self._add_to_mean()
+                        self._add_to_mean(step.rate)
                 self._spare_models.append(model)
                 self.game_length = max(count / sum(task.batch.count for task in tasks), 0.1)
                 for totals in played:
@@ -138,10 +139,11 @@ class Trainer:
                 yield
         self._earlier.append(self.model.copy())
 
-    def _add_to_mean(self) -> None:
-        self._mean, self._samples = self._mean or self.model.copy(), self._samples + 1
+    def _add_to_mean(self, rate: float) -> None:
+        """Each counts for as much as it has moved, or the last place on the circle would count for most."""
+        self._mean, self._weight = self._mean or self.model.copy(), self._weight + rate
         for mean, latest in ((self._mean.wide, self.model.wide), (self._mean.narrow, self.model.narrow)):
-            mean += (latest - mean) / np.float32(self._samples)
+            mean += (latest - mean) * np.float32(rate / (self._weight or 1))
 
     def _note(self, totals: Totals) -> None:
         if totals.finished:
@@ -157,7 +159,9 @@ class Trainer:
         for number, experience in enumerate(experiences):
             # Games against earlier selves keep it from going round in circles, but would skew where it ends.
             meets_earlier = number == 0 and self.progress < 0.5
-            task = self._task(games, self._rounds + number, model, teacher, meets_earlier=meets_earlier)
+            # Its teacher goes on showing it some games. Or it might forget how to win, and have nothing to learn from.
+            shown_by = self.goal.teacher if number == 1 and self.progress < TAUGHT_UNTIL else teacher
+            task = self._task(games, self._rounds + number, model, shown_by, meets_earlier=meets_earlier)
             tasks.append(Task(task.batch, replace(task.exercise, experience=experience)))
         return _Round(model, tasks, self.practice.begin(tasks))
 

@@ -30,6 +30,7 @@ MOST_SCORED = 4096  # options. Of more, some are taken at even steps
 INPUT_BIAS, FIRST_INPUT = 0, 1
 HIDDEN_BIAS, VALUE, FIRST_TRAIT = WIDE, WIDE + 1, WIDE + 2
 LEAK = 0.05
+TAUGHT = -1.0  # in place of the probability of a choice that a teacher made
 
 
 class Weights(Record):

@@ -8,7 +8,7 @@ import math
 from typing import Annotated
 
 from kibitz.players.learned.experience import Experience, PlayedGame, SeatResult
-from kibitz.players.learned.network import LEAK, VALUE, Decision, Layers, Weights, evaluate
+from kibitz.players.learned.network import LEAK, TAUGHT, VALUE, Decision, Layers, Weights, evaluate
 from kibitz.players.learned.rows import (
     NARROW,
     WIDE,
@@ -78,7 +78,7 @@ class Round(Record):
     barrier: float  # the weight of the mean logarithm of the policy, which keeps any option from being given up
     value_weight: float
     decay: float  # the lambda of generalised advantage estimation
-    imitates: bool  # whether the chosen option is a teacher's, and simply right
+    copying: float  # the weight of a teacher's choice, which is simply right
     share: Running
     score: Running
     lead: Running
@@ -159,9 +159,11 @@ def differentiate() -> None:
 def _pull_on_scores(batch: Round, slopes: Slopes, per_spread: float) -> None:
     decision, layers, pulls = slopes.decision, PPO.layers, slopes.pulls
     advantage = (decision.target - decision.value) * per_spread
-    ratio = layers.policy[decision.chosen] / decision.probability
-    is_clipped = ratio > 1 + CLIP if advantage > 0 else ratio < 1 - CLIP
-    push = 1.0 if batch.imitates else 0.0 if is_clipped else advantage * min(ratio, MOST_RATIO)
+    push = batch.copying
+    if decision.probability != TAUGHT:
+        ratio = layers.policy[decision.chosen] / decision.probability
+        is_clipped = ratio > 1 + CLIP if advantage > 0 else ratio < 1 - CLIP
+        push = 0.0 if is_clipped else advantage * min(ratio, MOST_RATIO)
     mean_score, lift = 0.0, batch.barrier / decision.options
     for option in range(decision.options):
         mean_score += layers.policy[option] * layers.scores[option]
