@@ -1,7 +1,11 @@
-"""How well `expert` plays at its usual effort, for three seeds of learning. It takes over an hour on two cores."""
+"""How well `expert` plays at its usual effort, for three seeds of learning. It takes most of a day on two cores."""
 
+import random
+import re
 import tempfile
 import warnings
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import kibitz
@@ -9,46 +13,92 @@ from benchmarks.exploitability import best_reply_gain
 from benchmarks.measuring import print_table
 from kibitz.players.learned import files
 
-SHARED = Path(__file__).parents[2] / "shared" / "games"
-SEEDS, GAMES = (0, 1, 2), 10_000
-# Each with the agent in the other seats, or None where there are no opponents.
-CONTESTS = [
-    ("river_barons", "raider"),
-    ("tall_tales", "actuary"),
-    ("pig", "optimal"),
-    ("orchard", None),
-    (SHARED / "duel.py", "sensible"),
-    (SHARED / "outbreak.py", None),
-    (SHARED / "yahtzee.py", None),
-    (SHARED / "cant_stop_solo.py", None),
-]
-POKERS = ["kuhn_poker", Path(__file__).parents[1] / "tests" / "games" / "leduc.py"]
+ROOT = Path(__file__).parents[1]
+SHARED, BLIND = ROOT.parent / "shared", ROOT / "benchmarks" / "blind"
+SEEDS, GAMES, GAMES_AGAINST_SEARCH = (0, 1, 2), 6000, 400
+POKERS = ["kuhn_poker", ROOT / "tests" / "games" / "leduc.py"]
+SOLVED = {"pig": ["optimal"]}
+CORPUS_GAMES = 20
 
 
 def report() -> None:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        player, rows = Path(folder) / "player", []
-        for game, opponent in CONTESTS:
-            if isinstance(game, str) or game.exists():
-                figures = [_figure(game, opponent, seed, player) for seed in SEEDS]
-                rows.append([Path(game).stem, opponent or "", *figures])
-        for game in POKERS:
-            rows.append([Path(game).stem, "a best reply", *(_gain(game, seed, player) for seed in SEEDS)])
+        rows = []
+        for name, measure in contests(Path(folder)):
+            results = [measure(seed) for seed in SEEDS]
+            rows += [[name, rival, *(each[rival] for each in results)] for rival in results[0]]
     print_table("Fresh games, from every seat", ["Game", "Against", *(f"Seed {seed}" for seed in SEEDS)], rows)
 
 
-def _figure(game, opponent, seed, player):
-    learned, agent = kibitz.learn(game, seed=seed, out=player), f"expert:file={player}"
-    if opponent is None:
-        seat = kibitz.simulate(game, agent, games=10 * GAMES, seed=1).seats[0]
-        return f"{seat.win.mean:.1%}" if learned.played_for == "win" else f"{seat.score.mean:.2f}"
-    seats, wins = round(1 / learned.even_share), 0.0
-    for seat in range(seats):
-        lineup = [agent if each == seat else opponent for each in range(seats)]
-        wins += kibitz.simulate(game, lineup, games=GAMES // seats, seed=seat).seats[seat].wins
-    return f"{wins / GAMES:.1%}"
+def contests(folder: Path, jobs: int | None = None) -> Iterator[tuple[str, partial]]:
+    """Each name, with a function from a seed of learning to its figure against each rival."""
+    contest = partial(_contest, folder, jobs)
+    for game in POKERS:
+        yield f"{Path(game).stem}, for chips", partial(_poker, folder, jobs, game)
+    for name in ("duel", "outbreak", "yahtzee", "cant_stop_solo") if SHARED.exists() else ():
+        yield name, partial(contest, SHARED / "games" / f"{name}.py", [])
+    if SHARED.exists():
+        rules = (SHARED / "games" / "outbreak.py").read_text(encoding="utf-8")
+        (bare := folder / "outbreak_alone.py").write_text(rules.partition("@strategy")[0], encoding="utf-8")
+        yield "outbreak, with no strategy", partial(contest, bare, [])
+    for file in sorted(BLIND.glob("*.py")):
+        yield file.stem, partial(contest, file, [])
+    for game in kibitz.games().games:
+        yield game.name, partial(contest, game.name, [*SOLVED.get(game.name, []), "mcts"])
+    yield "connect_four, with search", partial(contest, "connect_four", ["mcts"], flags=",search=200")
+    for file in _corpus_games(jobs):
+        yield f"{file.parent.name}/{file.stem}", partial(contest, file, ["mc"])
 
 
-def _gain(game, seed, player):
-    kibitz.learn(game, seed=seed, for_="score", out=player)
-    return f"{best_reply_gain(game, files.load(player)):.3f}"
+def _corpus_games(jobs):
+    """Drawn by seed from those in which `mc` clearly beats random play."""
+    corpus, found = sorted(path for path in (SHARED / "recycle" / "corpus").rglob("*.*") if path.is_file()), 0
+    for file in random.Random(0).sample(corpus, len(corpus)):
+        try:
+            ours, theirs = _wins(file, "mc", "random", GAMES_AGAINST_SEARCH // 2, jobs)
+        except kibitz.KibitzError:
+            continue
+        if ours > theirs + 0.15:
+            yield file
+            if (found := found + 1) == CORPUS_GAMES:
+                return
+
+
+def _learn(folder, jobs, game, seed, **flags):
+    player = folder / re.sub(r"\W", "_", f"{Path(game).stem} {seed} {flags}")
+    return kibitz.learn(game, seed=seed, out=player, jobs=jobs, **flags), player
+
+
+def _contest(folder, jobs, game, others, seed, flags=""):
+    learned, player = _learn(folder, jobs, game, seed)
+    agent, figures = f"expert:file={player}{flags}", {"(seconds)": f"{learned.seconds:.0f}"}
+    strategies = [each.agent for each in learned.against if each.agent != "random"]
+    if learned.even_share is None:
+        for each in [agent, *strategies, *others]:
+            games = GAMES_AGAINST_SEARCH if each.startswith("mc") else 20 * GAMES
+            seat = kibitz.simulate(game, each, games=games, seed=1, jobs=jobs).seats[0]
+            figure = f"{seat.win.mean:.1%}" if learned.played_for == "win" else f"{seat.score.mean:.2f}"
+            figures["nobody" if each == agent else f"({each} by itself)"] = figure
+        return figures
+    for rival in [*strategies, *others]:
+        ours, theirs = _wins(game, agent, rival, GAMES_AGAINST_SEARCH if rival.startswith("mc") else GAMES, jobs)
+        figures[rival] = f"{ours:.1%} to {theirs:.1%}"
+    return figures
+
+
+def _wins(game, agent, rival, games, jobs):
+    """Of the agent, with each side in turn, and of one of the sides that the rival plays."""
+    first = kibitz.simulate(game, games=1, seed=0)
+    seats = range(len(first.seats))
+    sides, ours, theirs = [team.seats for team in first.teams or ()] or [[seat] for seat in seats], 0.0, 0.0
+    for turn, side in enumerate(sides):
+        lineup = [agent if seat in side else rival for seat in seats]
+        result = kibitz.simulate(game, lineup, games=-(-games // len(sides)), seed=turn, jobs=jobs)
+        wins = [each.win.mean for each in result.teams or result.seats]
+        ours, theirs = ours + wins[turn], theirs + (sum(wins) - wins[turn]) / max(len(sides) - 1, 1)
+    return ours / len(sides), theirs / len(sides)
+
+
+def _poker(folder, jobs, game, seed):
+    _, player = _learn(folder, jobs, game, seed, for_="score")
+    return {"a best reply": f"{best_reply_gain(game, files.load(player)):.3f}"}

@@ -49,7 +49,6 @@ class RecallTable(Relay):
         index = super().decide(seat, options, ask, about, lean, sealed)
         if _is_recalling():
             self.recall.after_answer(+seat, options, index, ask, about, lean, sealed)
-            learned_table().has_met_sealed |= sealed
         return index
 
     def count(self, name: str, amount: float, at: Any, seat: int | None) -> None:

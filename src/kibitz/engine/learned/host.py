@@ -84,6 +84,11 @@ def new_experience() -> Experience:
     return allocate(Experience, EXPERIENCE_WORDS + SPARE_WORDS)
 
 
+def _age_of(feature: str) -> int:
+    """1 if it tells of the latest choice, and 0 if of none."""
+    return int(found[1]) + 1 if (found := re.match(r"recent\[(\d)]", feature)) else 0
+
+
 class LearnedHost(ViewHost):
     def __init__(self, setup: Setup, lessons: Lessons, *, is_native: bool) -> None:
         """The game must be in its starting position."""
@@ -133,6 +138,10 @@ class LearnedHost(ViewHost):
         """Of the views and of the options that have been logged."""
         logs, names = (self.learned.views, self.learned.options), list(self._columns)
         views, options = (Sample(names, np.array(numbers_of(log.terms, log.length), np.int64)) for log in logs)
+        if not self.features.has_met_private:
+            # What others chose tells of what they know. Where none knows more, the position has all that matters.
+            is_old = np.array([_age_of(name) > 1 for name in names])
+            views = Sample(names, views.terms[~is_old[views.terms & 0xFFFFFFFF]])
         return views, options
 
     def _network(self, seated: Seated) -> Network:
@@ -154,11 +163,8 @@ class LearnedHost(ViewHost):
         table.views.length = table.options.length = table.logged = table.tokens = table.traits = 0
         table.known_options = allocate(Array[KnownOption], 1 << KNOWN_BITS)
         clear(self._row)
-        # What others chose tells of what they know. Where none knows more, the position has all that matters.
-        tells = self.secrets.variables is not None and self.features.players > 1
-        ages = (int(name[7]) + 1 for name in of_views if re.match(r"recent\[\d]", name))
-        self.features.ages = min(max(ages, default=0), nodes.REMEMBERED)
-        self.features.ages = max(self.features.ages, (nodes.REMEMBERED if tells else 1) * is_logging)
+        self.features.has_met_private = False
+        self.features.ages = nodes.REMEMBERED if is_logging else min(max(map(_age_of, of_views)), nodes.REMEMBERED)
         if not self.is_native and not is_logging:
             roots = {name.partition("[")[0].partition(".")[0].partition(" ")[0] for name in of_views}
             names.fields_left_out = set(names.fields_left_out) - (roots - {"piles"})

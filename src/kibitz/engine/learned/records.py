@@ -47,7 +47,6 @@ class LearnedTable(Record):
     most_choices: int
     is_training: bool
     is_logging: bool
-    has_met_sealed: bool  # a choice made at the same time as others
     views: Pointer[FeatureLog]
     options: Pointer[FeatureLog]
     logged: int  # decisions. The next two tell what they have cost

@@ -31,7 +31,7 @@ _COPYING, _MOST_COPYING, _ENOUGH_COPIES = 0.03, 0.3, 100_000
 # Each aid is tried this far, and further while none has led to enough wins.
 _TRIALS, _MOST_ON_TRIALS, _ENOUGH_WINS = (0.03, 0.06, 0.12), 0.5, 0.03
 # Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts, unless they cost it games.
-_MIXED_CUT, _SHARP_CUT = 0.03, 0.7
+_MIXED_CUT, _SHARP_CUT = 0.05, 0.7
 _FEW_CHOICES = 8  # for a seat. Over fewer its doubts cost little, and to beat itself without them proves nothing
 _CLEAR_GAIN, _CLEAR_RISE = 0.06, 0.1  # in standard deviations of one game's result
 

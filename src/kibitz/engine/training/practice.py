@@ -57,8 +57,8 @@ class Practice:
 
     @property
     def has_secrets(self) -> bool:
-        """Or simultaneous choices, in the games that the calling thread has played."""
-        return self.setup.learned.secrets.variables is not None or self.host.learned.has_met_sealed
+        """Whether, in the latest survey, any seat saw what another did not. A face-down deck is nobody's secret."""
+        return self.host.features.has_met_private
 
     def tally_labels(self) -> list[str]:
         """Those that the rules spell out, whether or not a game has reached them."""

@@ -80,10 +80,12 @@ class Schedule:
         tally = TALLY_WEIGHT * left * bool(goal.tallies)
         rewards = Rewards(0, SCORE_WEIGHT, 0, tally) if goal.for_score else Rewards(1, 0, LEAD_WEIGHT * left, tally)
         entropy = 0.0 if imitates else max(ENTROPY / math.sqrt(max(choices, 1)), LEAST_ENTROPY)
-        entropy *= left + (1 - left) * LASTING_ENTROPY * self.must_mix
-        # Its circles shrink only at a low rate. A small game can afford that.
-        rate = RATE * left * (1 - self.ease + self.ease * left * left if self.must_mix else 1)
+        # Mixed play's circles shrink at a low rate and under a firm pull to the middle. A small game can afford both.
+        care = self.ease * self.must_mix
+        fading = left * (1 - care + care * left * left)
+        entropy *= fading + (1 - fading) * LASTING_ENTROPY * (1 + care) * self.must_mix
+        barrier = BARRIER * (1 + care) * entropy
         minibatch = min(MINIBATCH, self.round // 4)
         decay = max(LAST_DECAY + (FIRST_DECAY - LAST_DECAY) * left, 1 - LOSS_FOR_A_CHOICE * choices)
         copying = 1.0 if imitates else max(1 - (1 - left) / TAUGHT_UNTIL, 0.0)
-        return Step(rewards, rate, entropy, BARRIER * entropy, VALUE_WEIGHT, decay, minibatch, copying)
+        return Step(rewards, RATE * fading, entropy, barrier, VALUE_WEIGHT, decay, minibatch, copying)

@@ -91,6 +91,7 @@ class Features(Record):
     is_released: bool  # whether to write what the released observations need, and no more than they tell
     counts_owners: bool
     ages: int  # how many of the choices that a seat remembers are written
+    has_met_private: bool  # a pile, a roll or a choice that some seats see and others do not
     slots_used: int
     slot_bits: int
     at: int  # the token of the kind that the host is being asked about

@@ -100,12 +100,26 @@ class Recall(Tracker):
                     self.recent[at] = memory_of(chooser, answer, ask, card)
                     break
 
+    @shared
+    def note_viewers(self, viewers: int) -> None:
+        some, everyone = viewers & (1 << self.players) - 1, (1 << self.players) - 1
+        features().has_met_private |= some != 0 and some != everyone
+
+    def on_show(self, pile: Pile[Any], viewers: int) -> None:
+        super().on_show(pile, viewers)
+        self.note_viewers(viewers)
+
+    def on_show_card(self, pile: Pile[Any], place: int, viewers: int) -> None:
+        super().on_show_card(pile, place, viewers)
+        self.note_viewers(viewers)
+
     def on_throw(self, cup: Dice) -> None:
         super().on_throw(cup)
         self.is_plain_roll = False
 
     def on_show_dice(self, cup: Dice, viewers: int) -> None:
         self.is_plain_roll = True
+        self.note_viewers(viewers)
 
     def on_unseen_roll(self) -> None:
         self.next_viewers = 0
@@ -125,12 +139,14 @@ class Recall(Tracker):
     @shared
     def _note_chance(self, viewers: int, kind: int) -> None:
         self.forget_secret()
+        self.note_viewers(viewers)
         for seat in range(0 if self.is_paused else self.players):
             if viewers >> seat & 1:
                 self.last_chance[seat] = kind
 
     def on_announce(self, value: Any, viewers: int) -> None:
         kind, no_ask = kind_of(value, 0), kind_of(None, 0)
+        self.note_viewers(viewers)
         for seat in range(self.players):
             if viewers >> seat & 1:
                 self._remember(seat, memory_of(NO_SEAT, AN_OPTION, no_ask, kind))
@@ -157,6 +173,7 @@ class Recall(Tracker):
         self, chooser: int, answer: int, ask: int, hearers: int, value: int, viewers: int, is_sealed: bool
     ) -> None:
         self.forget_secret()
+        self.note_viewers(1 << chooser if is_sealed else viewers)
         for seat in range(self.players):
             is_seen = viewers >> seat & 1
             # How many items were asked about would tell where the chosen ones lie.

@@ -81,6 +81,7 @@ class Viewer:
     def outline_holder(self, holder: Any, at: int) -> int:
         state, tokens, viewers = features(), account().tokens, holder._viewers
         sees = bool(viewers >> state.seat & 1)
+        self.recall.note_viewers(viewers)
         if state.card_count + len(holder) > nodes.MOST_CARDS:
             return MOST_TOKENS
         if isinstance(holder, Dice):
