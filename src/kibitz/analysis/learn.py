@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kibitz.analysis.plan import Number, Plan, make_plan
+from kibitz.analysis.plan import ClusterSource, Number, Plan, make_plan
 from kibitz.analysis.result import AnalysisResult
 from kibitz.analysis.runs.study import Interrupted, Study, open_study
 from kibitz.analysis.stats.estimates import Estimate, plain, share, spread
@@ -13,7 +13,6 @@ from kibitz.engine.core.learning_progress import LearningProgress, watching_lear
 from kibitz.engine.training.course import Outcome, Syllabus
 from kibitz.engine.training.matches import Match, Record
 from kibitz.engine.training.practice import FIRST_GUEST
-from kibitz.engine.training.teaching import School
 from kibitz.players.agent import Agent, Lesson
 from kibitz.players.catalogue import AgentSource, all_strategies
 from kibitz.players.learned import files
@@ -98,6 +97,7 @@ def learn(
     set: Settings = None,
     seed: Number = None,
     jobs: Number = None,
+    cluster: ClusterSource = None,
     sigma: Number = None,
     progress: LearningProgress | None = None,
 ) -> Learning:
@@ -107,14 +107,14 @@ def learn(
     at first. `toward` is a tally to climb early on. With `against`, it learns the best reply to that agent.
     Raises `KibitzError` for faulty rules or input. Ctrl-C raises `Interrupted`, and `out` keeps what was learned.
     """
-    plan = make_plan(seed=0 if seed is None else seed, jobs=jobs, sigma=sigma)
+    plan = make_plan(seed=0 if seed is None else seed, jobs=jobs, cluster=cluster, sigma=sigma)
     if for_ not in ("win", "score"):
         raise UsageError(f"for must be win or score, not {brief(for_)}")
     if toward is not None and not (isinstance(toward, str) and toward):
         raise UsageError(f"toward must be a tally's name, not {brief(toward)}")
     lesson = Lesson(_read_effort(effort), plan.seed, for_ == "score")
     file = None if out is None else _check_out(out)
-    given = [each for each in (from_, against) if callable(each)]
+    given: list[AgentSource] = ["expert", *(each for each in (from_, against) if callable(each))]
     with open_study(game, set, given, plan, None) as study, watching_learning(progress):
         start, teacher = _read_start(study, from_)
         sources = [each for each in (teacher, against) if each is not None]
@@ -125,7 +125,7 @@ def learn(
                 f"{live[0]} is a live Python object, which is too slow to learn from\nMark it with @strategy."
             )
         syllabus = Syllabus(lesson, start, places[0] if teacher else None, toward, places[-1] if against else None)
-        school = School(study.rules, study.game, set, plan.jobs)
+        school = study.school([each for at, each in enumerate(sources) if each not in sources[:at]])
         outcome = school.teach(syllabus, guests, study.setup.learned)
         if file is not None:
             write_whole(file, files.as_bytes(outcome.player))

@@ -166,7 +166,7 @@ LESSON = (
 )
 
 
-@command(GAME, *LESSON, SET, SIGMA, JOBS, *OUTPUTS)
+@command(GAME, *LESSON, SET, SIGMA, JOBS, CLUSTER, *OUTPUTS)
 def learn(context: Context) -> None:
     """How well can it be played? A player teaches itself the game."""
     answer(kibitz.learn, context.params)

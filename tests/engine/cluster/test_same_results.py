@@ -303,3 +303,30 @@ def test_the_command_prints_only_json(cli, write):
     there, here = cli(*flags, "--cluster", "local"), cli(*flags)
     assert json.loads(there.stdout)["seats"] == json.loads(here.stdout)["seats"]
     assert set(there.stderr.splitlines()) == {"setting up"}
+
+
+@pytest.mark.filterwarnings("ignore:.*(still getting stronger|plays worse than)")
+def test_a_training_gives_the_same_player_and_it_can_sit_there(cluster, write, tmp_path, monkeypatch):
+    from kibitz.engine.cluster.training import ClusterHelp
+
+    game, answer, answers = write(RACE), ClusterHelp._answer, []
+
+    def patient_answer(help_, name, future, task):
+        future.exception()
+        answers.append(answer(help_, name, future, task))
+        return answers[-1]
+
+    def wait_for_the_workers(help_, name, sample, prepare=ClusterHelp._prepare):
+        (helper := prepare(help_, name, sample)).preparing.exception()
+        return helper
+
+    monkeypatch.setattr(ClusterHelp, "_answer", patient_answer)
+    monkeypatch.setattr(ClusterHelp, "_prepare", wait_for_the_workers)
+    flags = {"effort": 0.005, "from_": "steady"}
+
+    kibitz.learn(game, out=tmp_path / "there", cluster=cluster.address, **flags)
+    kibitz.learn(game, out=tmp_path / "here", **flags)
+
+    assert answers and all(answers)
+    assert (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()
+    same(kibitz.simulate, game, cluster.address, agents=[f"expert:file={tmp_path / 'here'}", "steady"], games=20_000)

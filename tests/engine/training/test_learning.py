@@ -7,6 +7,7 @@ import pytest
 
 import kibitz
 from kibitz.engine.core import learning_progress
+from kibitz.engine.training.teaching import School
 from kibitz.players.learned import files
 from tests.engine.training import toys
 
@@ -82,13 +83,23 @@ def test_it_carries_over_to_other_rules_only_on_request(nim, tmp_path):
     assert against(refreshed, "perfect").win.mean == 0.5
 
 
+def test_the_versions_of_one_run_go_on_from_the_first(nim, monkeypatch):
+    teach, starts = School.teach, []
+    monkeypatch.setattr(School, "teach", lambda *given: starts.append(given[1].start) or teach(*given))
+
+    result = kibitz.sweep(toys.Nim, "heap=10,11,9", [BRIEF, "perfect"], games=20, seed=1)
+
+    assert [row.seats[0].wins for row in result.rows] == [20, 20, 20]
+    assert [start.schooling.decisions for start in starts] == [nim[0].decisions] * 2
+
+
 def test_every_command_warns_of_a_player_that_a_strategy_beats():
     with pytest.warns(kibitz.KibitzWarning, match="expert:effort=0.001 plays worse than perfect"):
         kibitz.simulate(toys.Nim, "expert:effort=0.001", set="heap=41", games=1)
 
 
 def test_it_mixes_where_it_must_and_a_best_reply_shows_who_does_not():
-    picked = kibitz.simulate(toys.Lopsided, "expert:effort=0.1,for=score", games=10_000, seed=1).tallies
+    picked = kibitz.simulate(toys.Lopsided, "expert:effort=0.5,for=score", games=10_000, seed=1).tallies
     reply = kibitz.learn(toys.Lopsided, effort=0.02, against="stubborn", for_="score")
 
     assert [picked[f"picked[{name}]"].mean for name in ("rock", "paper", "scissors")] == pytest.approx(

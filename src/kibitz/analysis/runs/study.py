@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kibitz.analysis.plan import Plan
@@ -36,6 +37,7 @@ from kibitz.rules.source.places import located, place_of_field
 
 if TYPE_CHECKING:
     from kibitz.engine.cluster.runner import Remote
+    from kibitz.engine.training.teaching import Firsts, School
 
 Result = TypeVar("Result")
 
@@ -72,6 +74,7 @@ class Study:
         self._directions: set[bool] = set()  # the values of `lowest_wins` with which they have ended
         self.interrupted = False
         self.setup: Setup  # once the agents are seated
+        self.firsts: Firsts = {}  # the studies of one game's versions share them
         self._progress, self._remote = progress, remote
         self._watching: list[tuple[Run, int]] = []  # each run, and the games planned for it
         self._seconds_playing = 0.0
@@ -111,11 +114,20 @@ class Study:
         for slip in find_slips(self.setup, self.settings):
             warn_of(slip)
         if any(agent.lesson for agent in built):
-            from kibitz.engine.training.teaching import School
-
-            self.setup = School(self.rules, self.game, self.settings, self.plan.jobs).seated(self.setup)
+            self.setup = self.school().seated(self.setup, self.firsts)
         self.setup = for_search_players(self.setup)
         return [distinct.index(agent) for agent in agents]
+
+    def school(self, guests: Sequence[AgentSource] = ()) -> "School":
+        """`guests` are the agents that its training will be told to meet."""
+        from kibitz.engine.training.teaching import School
+
+        find_help = None
+        if self._remote is not None:
+            from kibitz.engine.cluster.training import ClusterHelp
+
+            find_help = partial(ClusterHelp, self._remote, guests)
+        return School(self.rules, self.game, self.settings, self.plan.jobs, find_help)
 
     def check_seats(self, agents: int, hint: str = "") -> None:
         if agents > (players := self.seating.players):

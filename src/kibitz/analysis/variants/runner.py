@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from kibitz.analysis.plan import Plan
 from kibitz.analysis.runs.study import Seconds, Study, open_study
@@ -27,6 +28,9 @@ from kibitz.rules.parameters import Settings
 from kibitz.rules.phrases import listed
 from kibitz.rules.source.function_text import is_loaded, source_text
 from kibitz.rules.source.places import short_path
+
+if TYPE_CHECKING:
+    from kibitz.engine.training.teaching import Firsts
 
 _FALLBACKS_TRIED = 2  # variants of one shape that do not compile, before the rest are not tried
 _NO_PARAMETERS = "A game's parameters are the keyword arguments of its __init__."
@@ -62,6 +66,7 @@ class VariantRunner:
         self._said: set[str] = set()
         self._contents: dict[str, object] = {}  # of the files that the rules were made from
         self._vetted: set[object] = set()
+        self._firsts: Firsts = {}
         self._engines: dict[object, Counter[str]] = defaultdict(Counter)
 
     @property
@@ -139,6 +144,7 @@ class VariantRunner:
         settings, agents = trial.variant.settings, trial.variant.agents
         with recorded() as decks, open_study(trial.game, settings, agents, plan, show_progress) as study:
             self._refuse_edits(_loaded_texts() | {str(deck.path): deck.data for deck in decks.values()})
+            study.firsts = self._firsts
             yield study
 
     def _refuse_edits(self, contents: Mapping[str, object]) -> None:

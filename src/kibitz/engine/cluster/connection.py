@@ -13,6 +13,7 @@ import distributed
 
 from kibitz.engine.cluster import process_pool
 from kibitz.engine.cluster.process_pool import SHUTDOWN_SECONDS, STAMP
+from kibitz.engine.cluster.unpack import Parcel
 from kibitz.rules.errors import KibitzError, RulesError
 
 _POLL_SECONDS = 0.5
@@ -72,6 +73,11 @@ class Connection:
 
     def _silence(self) -> KibitzError:
         return KibitzError(f"the scheduler at {self._name} has stopped answering\nSee its log, and run this again.")
+
+    def parcel_for(self, worker: str, parcel: Parcel) -> Parcel | str:
+        """Only its digest, if the worker has been sent it."""
+        is_there, self.parcels[worker] = self.parcels.get(worker) == parcel.digest, parcel.digest
+        return parcel.digest if is_there else parcel
 
     def submit(self, worker: str, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         """Call a function of `process_pool` there. Unlike with `get_executor`, cancelling withdraws the task."""

@@ -16,6 +16,7 @@ from kibitz.engine.cluster.unpack import Objects, Order, Parcel
 from kibitz.engine.cluster.user_files import UserFiles, files_opened
 from kibitz.engine.core.interface import Setup
 from kibitz.players.catalogue import AgentSource, all_strategies
+from kibitz.players.lessons import LEARNERS
 from kibitz.rules.decks.files import recorded
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.game import Game
@@ -41,7 +42,9 @@ class SetupPacker:
         objects = Objects(None, read_settings(settings), self._held, {}, [])
         if self._file is None:
             names = {agent.partition(":")[0].strip().replace("-", "_") for agent in agents if isinstance(agent, str)}
-            named = {name: each for name, each in all_strategies(rules).items() if name in names or not agents}
+            # A learned player may copy any strategy.
+            wants_all = not agents or any(name.removeprefix("kibitz.") in LEARNERS for name in names)
+            named = {name: each for name, each in all_strategies(rules).items() if name in names or wants_all}
             source = game if isinstance(game, Game) else rules.game_class
             objects = dataclasses.replace(objects, game=source, named_strategies=named)
         self._objects = self._pickled(objects)

@@ -40,6 +40,19 @@ class _RemoteFault(GameFault):
         self.alone = Batch(batch.lineup, batch.seed, fault.game, 1)
 
 
+def refuse_unlike(
+    worker: str, sample: Sequence[tuple[Batch, object]], results: Sequence[Totals | GameFault], *, is_same: bool
+) -> None:
+    """The sample has the client's figures. `is_same` tells whether the worker's rules hold the client's numbers."""
+    for (batch, figures), result in zip(sample, results, strict=True):
+        if isinstance(result, GameFault):
+            raise KibitzError(str(_RemoteFault(result, batch, worker)))
+        if figures_of(result) != figures:
+            raise KibitzError(f"the worker at {worker} plays the same games to other results\n{_WHY_UNLIKE}")
+    if not is_same:
+        raise KibitzError(f"the rules hold other numbers on the worker at {worker} than here\n{_WHY_UNLIKE}")
+
+
 @dataclass(slots=True, eq=False)
 class _Stretch:
     numbers: range
@@ -162,9 +175,7 @@ class _ClusterRunner(Runner):
                         break
 
     def _prepare(self, worker: _RemoteWorker) -> None:
-        digest, sent = self._parcel.digest, self._connection.parcels
-        parcel = digest if sent.get(worker.name) == digest else self._parcel
-        sent[worker.name] = digest
+        parcel = self._connection.parcel_for(worker.name, self._parcel)
         sample = [batch for batch, _ in self._sample]
         worker.tasks[self._connection.submit(worker.name, process_pool.prepare, parcel, self._order, sample)] = None
 
@@ -200,13 +211,7 @@ class _ClusterRunner(Runner):
                 self._merge(schedule, worker, stretch, reply)
 
     def _check(self, worker: _RemoteWorker, ready: Ready, played: Played) -> None:
-        for (batch, figures), result in zip(self._sample, played.results, strict=True):
-            if isinstance(result, GameFault):
-                raise KibitzError(str(_RemoteFault(result, batch, worker.name)))
-            if figures_of(result) != figures:
-                raise KibitzError(f"the worker at {worker.name} plays the same games to other results\n{_WHY_UNLIKE}")
-        if ready.numbers != self._numbers:
-            raise KibitzError(f"the rules hold other numbers on the worker at {worker.name} than here\n{_WHY_UNLIKE}")
+        refuse_unlike(worker.name, self._sample, played.results, is_same=ready.numbers == self._numbers)
         if ready.engine != self._engine.name:
             message = "the rules do not compile on the workers, which use the much slower Python engine."
             warnings.warn(message, KibitzWarning, stacklevel=1)

@@ -19,7 +19,6 @@ from typing import Any, BinaryIO, NamedTuple, NoReturn
 from kibitz.engine.cluster.setup_digest import numbers_in
 from kibitz.engine.cluster.unpack import Mirror, Order
 from kibitz.engine.core.interface import Batch, Engine, GameFault, Worker
-from kibitz.engine.core.totals import Totals
 from kibitz.engine.select import start_engine
 from kibitz.rules.errors import KibitzError, KibitzWarning, RulesError
 
@@ -34,7 +33,8 @@ class Ready(NamedTuple):
 
 
 class Played(NamedTuple):
-    results: list[Totals | GameFault]  # for each batch. After a fault, its run's later batches repeat it
+    # For each batch, its totals or its `GameFault`. After a fault, its run's later batches repeat it.
+    results: list[Any]
     seconds: float
 
 
@@ -91,14 +91,17 @@ class _Player:
         self._key = order.key
         return Ready(self._engine.name, self._engine.parallel, numbers)
 
-    def _play(self, worker: Worker, batches: list[Batch]) -> Played | RulesClosed:
+    def _play(self, worker: Worker, batches: list[Any]) -> Played | RulesClosed:
+        """A training sends tasks in place of batches, and they play themselves."""
         began = time.perf_counter()
-        results: list[Totals | GameFault] = []
+        results: list[Any] = []
         faults: dict[tuple[tuple[int, ...], int], GameFault] = {}
-        for batch in batches:
+        for task in batches:
+            batch = task if isinstance(task, Batch) else task.batch
             run = batch.lineup, batch.seed
+            play = partial(worker.play, task) if task is batch else partial(task.play, worker)
             try:
-                results.append(faults[run] if run in faults and faults[run].game < batch.first else worker.play(batch))
+                results.append(faults[run] if run in faults and faults[run].game < batch.first else play())
             except GameFault as fault:
                 faults[run] = GameFault(self._mirror.with_clients_paths(str(fault)), fault.game)
                 results.append(faults[run])

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol
 
 from kibitz.compiler.errors import OutsideSubset
 from kibitz.engine.core.batches import add_workers, usable_cores
@@ -35,6 +36,19 @@ class Task:
     exercise: Exercise
 
 
+Answer = Callable[[], Totals | None]  # gives a task's totals, and fills its experience, if it has been played elsewhere
+
+
+def unanswered() -> None:
+    return None
+
+
+class Help(Protocol):
+    """Other machines."""
+
+    def offer(self, tasks: Sequence[Task]) -> list[Answer]: ...
+
+
 class Practice:
     def __init__(self, setup: Setup, strategies: Sequence[Agent], jobs: int | None) -> None:
         """The setup's agents must sit at the table. The strategies do if they keep it native."""
@@ -43,6 +57,7 @@ class Practice:
         self.engine = self._engine_with(strategies)
         self.seating = seating_of(setup.game)
         self.seated = Lessons(self.setup).exercise.seated  # the learned players among those agents
+        self.help: Help | None = None
         self._workers: list[Worker] = []
         add_workers(self.engine, self._workers, min(jobs or usable_cores(), _MOST_THREADS) if self.is_native else 1)
         self.threads = len(self._workers)
@@ -83,22 +98,25 @@ class Practice:
 
     def play(self, task: Task) -> Totals:
         """On the calling thread."""
-        return _play(self._workers[0], task)
+        return play_task(self._workers[0], task)
 
     def begin(self, tasks: Sequence[Task]) -> Callable[[], list[Totals]]:
         """Other threads start on them. The function that is given joins in, and waits for the rest."""
-        futures = [self._pool.submit(self._play_elsewhere, task) if self.threads > 1 else Future() for task in tasks]
-        return partial(self._finish, tasks, futures)
+        is_training = tasks[0].exercise.experience is not None
+        answers = self.help.offer(tasks) if self.help and is_training else [unanswered] * len(tasks)
+        jobs = list(zip(tasks, answers, strict=True))
+        futures = [self._pool.submit(self._play_elsewhere, *job) if self.threads > 1 else Future() for job in jobs]
+        return partial(self._finish, jobs, futures)
 
-    def _play_elsewhere(self, task: Task) -> Totals:
+    def _play_elsewhere(self, task: Task, answer: Answer) -> Totals:
         worker = self._idle.get()
         try:
-            return _play(worker, task)
+            return answer() or play_task(worker, task)
         finally:
             self._idle.put(worker)
 
-    def _finish(self, tasks: Sequence[Task], futures: list[Future[Totals]]) -> list[Totals]:
-        own = {at: self.play(task) for at, task in enumerate(tasks) if futures[at].cancel()}
+    def _finish(self, jobs: Sequence[tuple[Task, Answer]], futures: list[Future[Totals]]) -> list[Totals]:
+        own = {at: answer() or self.play(task) for at, (task, answer) in enumerate(jobs) if futures[at].cancel()}
         return [own[at] if at in own else future.result() for at, future in enumerate(futures)]
 
     @contextmanager
@@ -118,7 +136,7 @@ def _host_of(worker: Worker) -> LearnedHost:
     return worker.networks
 
 
-def _play(worker: Worker, task: Task) -> Totals:
+def play_task(worker: Worker, task: Task) -> Totals:
     _host_of(worker).lessons.exercise = task.exercise
     if task.exercise.experience is not None:
         task.exercise.experience.used = 0

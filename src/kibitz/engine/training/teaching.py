@@ -2,9 +2,10 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TypeAlias
 
 from kibitz.engine.core.disk_cache import cached, rules_digest
 from kibitz.engine.core.interface import Setup
@@ -16,7 +17,7 @@ from kibitz.engine.observation.features.shapes import Shapes
 from kibitz.engine.observation.find_secrets import find_secrets
 from kibitz.engine.observation.secrets import Secrets
 from kibitz.engine.training.course import Course, Outcome, Syllabus
-from kibitz.engine.training.practice import Practice
+from kibitz.engine.training.practice import Help, Practice
 from kibitz.engine.training.shapes import find_shapes
 from kibitz.players.agent import Agent, Lesson
 from kibitz.players.catalogue import required_parameters, strategies_of
@@ -33,13 +34,22 @@ from kibitz.rules.source.function_text import source_text
 from kibitz.rules.source.gc_pause import no_collections
 
 MOST_STRATEGIES = 8  # that a player is measured against
+# By lesson and number of seats: the digest of a run's first version, and its player. The others' go on from that one.
+Firsts: TypeAlias = dict[tuple[Lesson, int], tuple[str, Player]]
 
 
 class School:
     """For one game, which must be in its starting position."""
 
-    def __init__(self, rules: Rules, game: Game, settings: Settings, jobs: int | None) -> None:
-        self._rules, self._game, self._settings, self._jobs = rules, game, settings, jobs
+    def __init__(
+        self,
+        rules: Rules,
+        game: Game,
+        settings: Settings,
+        jobs: int | None,
+        find_help: Callable[[Practice], Help] | None = None,
+    ) -> None:
+        self._rules, self._game, self._settings, self._jobs, self._find_help = rules, game, settings, jobs, find_help
 
     @cached_property
     def _secrets(self) -> Secrets:
@@ -71,12 +81,12 @@ class School:
             digest = hashlib.sha256(repr((facts, list(CardNames(self._game).codes))).encode()).hexdigest()
         return Schooling(type(self._game).__name__, self._game.players, digest[:32])
 
-    def seated(self, setup: Setup) -> Setup:
+    def seated(self, setup: Setup, firsts: Firsts) -> Setup:
         """With its `learned`. Warns of whatever is known against those players."""
         players = {}
         for agent in setup.agents:
             if agent.lesson is not None and agent.lesson not in players:
-                players[agent.lesson] = player = self._player(agent.lesson)
+                players[agent.lesson] = player = self._player(agent.lesson, firsts)
                 warn_of(weakness(agent.name, player.schooling))
         if not players:
             return setup
@@ -85,16 +95,21 @@ class School:
             setup, learned=LearnedPlayers(self._secrets, _shapes(players[first], first), players)
         )
 
-    def _player(self, lesson: Lesson) -> Player:
+    def _player(self, lesson: Lesson, firsts: Firsts) -> Player:
         if lesson.file is not None:
             return self._from_file(lesson.file)
+        if (key := (lesson, self._game.players)) not in firsts or lesson.stop < 1:
+            firsts[key] = self._digest, self._taught(Syllabus(lesson), lesson)
+        digest, first = firsts[key]
+        return first if digest == self._digest else self._taught(Syllabus(lesson, first), (lesson, digest))
 
+    def _taught(self, syllabus: Syllabus, purpose: object) -> Player:
         def learn() -> bytes:
-            if (outcome := self.teach(Syllabus(lesson))).is_interrupted:
+            if (outcome := self.teach(syllabus)).is_interrupted:
                 raise KeyboardInterrupt
             return files.as_bytes(outcome.player)
 
-        return files.from_bytes(cached(self._digest, lesson, learn), "the cache")
+        return files.from_bytes(cached(self._digest, purpose, learn), "the cache")
 
     def _from_file(self, path: str) -> Player:
         player, ours = files.load(path), self._blank_schooling
@@ -125,6 +140,7 @@ class School:
         others = [each for each in self._strategies if each.name not in [guest.name for guest in guests]]
         # A full collection goes over all that the compiler has left, and naming features would bring on many.
         with Practice(setup, others, self._jobs).open() as practice, no_collections():
+            practice.help = self._find_help(practice) if self._find_help else None
             return Course(practice, syllabus, self._blank_schooling).run()
 
     def remember(self, lesson: Lesson, player: Player) -> None:
