@@ -3,6 +3,7 @@
 import ast
 import inspect
 import math
+import re
 import sys
 import types
 import typing
@@ -63,18 +64,18 @@ def _kind(parameter: inspect.Parameter, function: Any) -> Any:
         except Exception:
             annotation = REQUIRED
     if annotation is REQUIRED or annotation is Any:
-        return _kind_of_value(parameter.default)
+        return kind_of_value(parameter.default)
     return annotation | None if parameter.default is None and isinstance(annotation, type) else annotation
 
 
-def _kind_of_value(value: Any) -> Any:
+def kind_of_value(value: Any) -> Any:
     if value is None or value is REQUIRED:
         return Any
     if type(value) is int:
         return int | float
     for collection in (list, tuple, frozenset, set):
         if isinstance(value, collection):
-            kinds = {_kind_of_value(item) for item in value}
+            kinds = {kind_of_value(item) for item in value}
             return types.GenericAlias(collection, (kinds.pop() if len(kinds) == 1 else Any, ...))
     return type(value)
 
@@ -92,13 +93,18 @@ def read_settings(settings: Settings) -> dict[str, Any]:
     return read
 
 
+def is_card_field(name: object) -> bool:
+    """As in `Hag.cost`, and `Will o' the Wisp.cost`."""
+    return isinstance(name, str) and re.fullmatch(r"\s*\w[^=(\[{]*\.[^\W\d][\w -]*", name) is not None
+
+
 def _assignments(text: str) -> list[tuple[str, str]]:
     """A comma starts a new setting only before `NAME=`, so `faces=1,2,3,bonus=4` holds two."""
     found: list[tuple[str, str]] = []
     for piece in split_at_commas(text):
         name, equals, value = piece.partition("=")
-        name = name.strip().replace("-", "_")
-        if equals and name.isidentifier():
+        name = name.strip() if is_card_field(name) else name.strip().replace("-", "_")
+        if equals and (name.isidentifier() or is_card_field(name)):
             found.append((name, value.strip()))
         elif found:
             found[-1] = found[-1][0], f"{found[-1][1]},{piece}"
@@ -169,7 +175,7 @@ def _parse(text: str, kind: Any) -> Any:
         with suppress(ArithmeticError):
             return kind(word)
         raise ValueError(text)
-    value = _guess(word)
+    value = guessed_value(word)
     if kind is not Any and isinstance(origin, type) and not isinstance(value, origin):
         raise ValueError(text)
     return value
@@ -212,7 +218,7 @@ def _collection(text: str, origin: Any, inner: tuple[Any, ...]) -> Any:
     return fixed_meaning(origin)(items) if origin in (tuple, set, frozenset) else items
 
 
-def _guess(text: str) -> Any:
+def guessed_value(text: str) -> Any:
     with suppress(ValueError, SyntaxError, TypeError, RecursionError):
         return ast.literal_eval(text)
     return {"true": True, "false": False, "none": None}.get(text.lower(), text)

@@ -5,6 +5,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -14,7 +15,16 @@ from kibitz.players.lessons import LEARNERS
 from kibitz.players.search.agents import SEARCHERS, agent_parameters
 from kibitz.rules.errors import KibitzError, UsageError
 from kibitz.rules.loading.open_rules import Rules
-from kibitz.rules.parameters import Parameter, Settings, bind, parameters_of, read_settings, split_at_commas
+from kibitz.rules.parameters import (
+    Parameter,
+    Settings,
+    bind,
+    guessed_value,
+    is_card_field,
+    parameters_of,
+    read_settings,
+    split_at_commas,
+)
 from kibitz.rules.phrases import brief, listed, nearest
 from kibitz.rules.source.places import located
 
@@ -84,11 +94,14 @@ def read_vary(vary: Vary) -> dict[str, list[Any]]:
 def variants(rules: Rules, vary: Vary, settings: Settings = None, agents: Sequence[AgentSource] = ()) -> list[Variant]:
     """The grid, in which the last name changes fastest. With nothing to vary it has one point, whose `set` is empty."""
     fixed, wanted = read_settings(settings), read_vary(vary)
-    owners = [str(name).replace(":", ".").rpartition(".")[0] for name in wanted]
+    cards = {name for name, given in wanted.items() if _is_of_a_card(rules, str(name), given[0], fixed, agents)}
+    owners = [str(name).replace(":", ".").rpartition(".")[0] for name in wanted if name not in cards]
     seated: list[AgentSource] = list(agents) or [next(filter(None, owners), RANDOM)]
     axes = _axes_in_agents(rules, seated)
     for name, given in wanted.items():
-        axes.append(_axis(rules, str(name), given, fixed, seated, axes))
+        axes.append(
+            _card_axis(name, given, fixed) if name in cards else _axis(rules, str(name), given, fixed, seated, axes)
+        )
     if math.prod(len(axis.given) for axis in axes) > MOST_VARIANTS:
         raise _too_many(listed(axis.label for axis in axes))
     grid = []
@@ -115,6 +128,8 @@ def _assignments(vary: str | Iterable[str] | None) -> list[tuple[str, str]]:
             name, equals, values = piece.partition("=")
             if equals and _NAME.fullmatch(name.strip()):
                 found.append((name.strip().replace("-", "_"), values))
+            elif equals and is_card_field(name):
+                found.append((name.strip(), values))
             elif place:
                 found[-1] = found[-1][0], f"{found[-1][1]},{piece}"
             else:
@@ -151,6 +166,36 @@ def _too_many(names: str) -> UsageError:
     return UsageError(
         f"varying {names} makes more than {MOST_VARIANTS:,} settings\nTake longer steps, as in 0..1000:50."
     )
+
+
+def _is_of_a_card(rules: Rules, label: str, value: Any, fixed: dict[str, Any], agents: Sequence[AgentSource]) -> bool:
+    """An agent's parameter comes first."""
+    owner, _, name = label.rpartition(".")
+    if not is_card_field(label):
+        return False
+    requests = [_request(rules, agent) for agent in agents]
+    with suppress(KibitzError):
+        requests.append(_request(rules, owner))
+    owners = [request for request in requests if _name_of(request) == owner]
+    if any(name in _parameters(request) for request in owners):
+        return False
+    from kibitz.rules.card_edits.editor import UnknownCard
+
+    try:
+        rules.build(fixed | {label: value}, warns=False)
+    except UnknownCard as error:
+        if owners or not error.has_cards:
+            return False
+        raise
+    except KibitzError:
+        pass  # it will be met again, and blamed on its variant
+    return True
+
+
+def _card_axis(label: str, given: list[Any], fixed: Mapping[str, Any]) -> _Axis:
+    if label in fixed:
+        raise UsageError(f"{label} is both set and varied")
+    return _checked(label, label, given, (), lambda value: guessed_value(value) if isinstance(value, str) else value)
 
 
 def _axis(

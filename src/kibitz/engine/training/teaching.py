@@ -27,7 +27,7 @@ from kibitz.players.learned.player import Player, Schooling
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.game import Game
 from kibitz.rules.loading.lints import warn_of
-from kibitz.rules.loading.open_rules import Rules
+from kibitz.rules.loading.open_rules import Rules, card_edits
 from kibitz.rules.parameters import Settings
 from kibitz.rules.phrases import counted, listed
 from kibitz.rules.source.function_text import source_text
@@ -76,7 +76,7 @@ class School:
             lines = (source_text(type(self._game).play.__code__.co_filename) or "").splitlines()
             texts = [text for line in lines if (text := line.strip()) and not text.startswith("#")]
             arguments = {name: each.default for name, each in self._rules.parameters.items()}
-            plain = arguments | self._rules.arguments(self._settings)
+            plain = arguments | self._rules.arguments(self._settings) | card_edits(self._settings)
             facts = texts, [(name, value) for name, value in plain.items() if type(value) in (int, float, bool, str)]
             digest = hashlib.sha256(repr((facts, list(CardNames(self._game).codes))).encode()).hexdigest()
         return Schooling(type(self._game).__name__, self._game.players, digest[:32])

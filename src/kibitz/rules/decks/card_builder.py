@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from kibitz.rules.card_edits.cards import NAME_FIELDS
+from kibitz.rules.card_edits.editor import editor_at_work
 from kibitz.rules.decks.advice import with_entry
-from kibitz.rules.decks.card_table import NAME_FIELDS, CardColumn, CardTable
+from kibitz.rules.decks.card_table import CardColumn, CardTable
 from kibitz.rules.decks.cell_values import UNSET, ColumnReader, decimal_mark, warn_of_spellings
 from kibitz.rules.decks.classes import card_class, declared_type, fields_of
 from kibitz.rules.decks.column_types import ColumnType, declared_kind, inferred_kind
@@ -52,8 +55,12 @@ def build_cards(table: CardTable, options: ColumnOptions) -> list[Any]:
             cause = f"{brief(written(row[options.count.index]))} is not a number of copies from 0 to {MOST_CARDS:,}"
             raise table.grid.error(row, cause, column=options.count.header)
         given = {name: value for name, column in fields.items() if (value := values[column][place]) is not _DEFAULT}
+        make = partial(cls, **given)
+        if (editor := editor_at_work()) is not None:
+            make, wanted = partial(editor.made, make), editor.copies(make()) if options.count else None
+            copies = copies if wanted is None else wanted
         # The user's class may be one that play changes, and then each copy must be its own.
-        cards += [cls(**given) for _ in range(copies)] if options.into else [cls(**given)] * copies
+        cards += [make() for _ in range(copies)] if options.into else [make()] * copies
         if len(cards) > MOST_CARDS:
             raise table.grid.error(row, f"this makes more than {MOST_CARDS:,} cards, which is too many for a deck")
     return cards

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.rules.card_edits.cards import NAME_FIELDS
 from kibitz.rules.decks.advice import with_entry
 from kibitz.rules.decks.field_names import field_name
 from kibitz.rules.decks.grid import Grid, SheetRow, letters, written
 from kibitz.rules.decks.numbers import is_word
 from kibitz.rules.phrases import brief, counted, listed, nearest
-
-NAME_FIELDS = ["name", "card_name", "cardname", "title", "card_title", "card", "nom", "nombre", "nome", "naam", "titel"]
 
 _USUAL_FIELDS = {*NAME_FIELDS, "id", "text", "type", "suit", "rank", "color", "colour", "description", "effect"}
 _COUNT_FIELD = re.compile(

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
-from kibitz.rules.decks.card_table import NAME_FIELDS, CardColumn, CardTable
+from kibitz.rules.card_edits.cards import NAME_FIELDS
+from kibitz.rules.decks.card_table import CardColumn, CardTable
 from kibitz.rules.decks.grid import SheetRow, the_same_for, written
 from kibitz.rules.decks.numbers import is_word
 from kibitz.rules.decks.summary_signs import SummaryFinder, Verdict

@@ -2,7 +2,7 @@
 
 import inspect
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from kibitz.rules.loading.game_lookup import Found, GameSource, find_game
 from kibitz.rules.loading.imported_rules import adopt
 from kibitz.rules.loading.lints import absent_viewer, warn_of
 from kibitz.rules.loading.outside_chance import refuse_randomness, shared_generators_unused
-from kibitz.rules.parameters import Parameter, Settings, bind, parameters_of, read_settings
+from kibitz.rules.parameters import Parameter, Settings, bind, is_card_field, parameters_of, read_settings
 from kibitz.rules.seat_layout import seating_of
 from kibitz.rules.source.error_messages import guarded
 from kibitz.rules.source.places import located, place_of
@@ -34,6 +34,7 @@ class Rules:
         self.opening: tuple[int, ...] = ()  # the steps that lead to a position in mid-game
         self._position = position
         self._undo = undo
+        self._card_edits = undo.enter_context(ExitStack())  # those of the latest game that was built
 
     @property
     def parameters(self) -> dict[str, Parameter]:
@@ -50,6 +51,7 @@ class Rules:
         given = read_settings(settings)
         if self._position is None:
             cls = self.game_class
+            given = {name: value for name, value in given.items() if not is_card_field(name)}
             return bind(self.parameters, given, cls.__name__, cls if cls.__init__ is Game.__init__ else cls.__init__)
         if given:
             raise KibitzError("parameters cannot be set on a game that is already built\nPass its class instead.")
@@ -61,18 +63,37 @@ class Rules:
         _check_play(cls)
         game = self._position
         if game is None:
-            self.admit(cls, arguments)
+            self._card_edits.close()
+            before = self.admit(cls, arguments)
             if cls.__init__ is Game.__init__:
                 arguments = {"players": cls.players}
             make = partial(guarded, lambda: cls(**arguments), lambda: place_of(cls))
             with shared_generators_unused(make):
-                game = make()
+                edits = card_edits(settings)
+                game = self._with_edits(make, edits, before, warns) if edits else make()
         found = self.admit(game)
         guarded(lambda: seating_of(game), lambda: place_of(cls))
         if warns:
             for doubt in (absent_viewer(game, found), *fixed_chance(found)):
                 warn_of(doubt)
         return game
+
+    def _with_edits(self, make: Callable[[], Game], edits: dict[str, Any], before: Reachable, warns: bool) -> Game:
+        from kibitz.rules.card_edits.blind_spots import blind_spots
+        from kibitz.rules.card_edits.editor import CardEditor
+
+        editor = CardEditor(edits, self._card_edits)
+        editor.edit_older_cards(before)
+        with editor.editing_new_cards(before):
+            game = make()
+        editor.finish(found := find_reachable([game]))
+        for doubt in blind_spots(editor, found, type(game).play) if warns else ():
+            warn_of(doubt)
+        return game
+
+
+def card_edits(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in read_settings(settings).items() if is_card_field(name)}
 
 
 @contextmanager
