@@ -19,9 +19,7 @@ def blind_spots(editor: CardEditor, found: Reachable, play: object) -> Iterator[
         for node, function in _nodes(syntax_tree(file) or ast.Module([], []), None):
             if function is None and (field := _field_read(node)) is not None and folded(field) in older:
                 cause = f"this line read each card's {field} as the file was loaded, before it was set"
-                yield located(
-                    _place(file, node), cause, "What it works out keeps the old value. Move it into __init__."
-                )
+                yield located(_place(file, node), cause, "Its result keeps the old value. Move it into __init__.")
             elif function in in_play and isinstance(node, ast.Call) and ast.unparse(node.func) in classes:
                 cause = "a card that is made during play does not get the fields that were set"
                 yield located(_place(file, node), cause, "Make it in __init__, or at the top of the file.")

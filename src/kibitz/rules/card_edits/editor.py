@@ -40,10 +40,9 @@ class CardEditor:
         self._edits: dict[str, dict[str, tuple[str, Any]]] = {}  # by card and field: the setting's name, and its value
         for label, value in settings.items():
             card, _, field = label.rpartition(".")
-            if (earlier := self._edits.setdefault(folded(card), {}).setdefault(folded(field), (label, value)))[
-                0
-            ] != label:
-                raise KibitzError(f"{earlier[0]} and {label} are the same setting")
+            earlier, _ = self._edits.setdefault(folded(card), {}).setdefault(folded(field), (label, value))
+            if earlier != label:
+                raise KibitzError(f"{earlier} and {label} are the same setting")
         self._done: set[str] = set()
         self._met: dict[str, dict[str, None]] = {}  # the fields of each card, by its name
         self.classes: set[type] = set()  # of the cards whose fields were changed
@@ -58,9 +57,7 @@ class CardEditor:
             label, value = edits[folded(field)]
             declared = _parameters(cls).get(field)
             kind = kind_of_value(fields[field]) if declared is None or declared.kind is Any else declared.kind
-            changes[field] = bind({field: Parameter(field, None, kind)}, {field: value}, f"the card {name}", None)[
-                field
-            ]
+            changes[field] = _read(name, field, kind, value)
             self._done.add(label)
             self.classes.add(cls)
         return changes
@@ -87,7 +84,7 @@ class CardEditor:
         self._met.setdefault(name, {})
         if COPIES in map(folded, fields_of(card)) or (edit := self._edits.get(folded(name), {}).get(COPIES)) is None:
             return None
-        count = bind({COPIES: Parameter(COPIES, None, int)}, {COPIES: edit[1]}, f"the card {name}", None)[COPIES]
+        count = _read(name, COPIES, int, edit[1])
         if type(count) is not int or not 0 <= count <= MOST_COPIES:
             raise KibitzError(f"{edit[0]} must be a whole number from 0 to {MOST_COPIES:,}, not {count}")
         self._done.add(edit[0])
@@ -182,6 +179,10 @@ class CardEditor:
         fields = [*self._met[name], COPIES]
         hints = filter(None, [nearest(field, fields), f"These can be set: {listed(fields)}."])
         return KibitzError("\n".join([f"the card {name} has no field {field!r}", *hints]))
+
+
+def _read(card: str, field: str, kind: Any, value: Any) -> Any:
+    return bind({field: Parameter(field, None, kind)}, {field: value}, f"the card {card}", None)[field]
 
 
 def _parameters(cls: type) -> dict[str, Parameter]:
