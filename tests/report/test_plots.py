@@ -114,3 +114,18 @@ def test_a_plot_path_is_checked_without_touching_it(tmp_path):
         check_plot_path(tmp_path / "gone" / "plot.png")
     check_plot_path(tmp_path / "plot.png")
     assert [path.name for path in tmp_path.iterdir()] == ["folder.png"]
+
+
+def test_every_target_has_a_bar_and_labels_stand_at_the_bars():
+    _, reaching = charts_of(kibitz.dice("d6!"))
+    odd, _ = charts_of(kibitz.dice("2*d6+1"))
+
+    chances = {row["at"]: row["exact"] for row in rows_of(reaching, "exact")}
+    assert chances[6] == chances[7] == pytest.approx(1 / 6)
+    assert words_in(svg_of(odd))[:6] == ["3", "5", "7", "9", "11", "13"]
+
+
+def test_a_tracks_caption_tells_of_its_loop_and_jumps():
+    chart, *_ = charts_of(kibitz.track(die="d6", throws=2, tiles=8, loop=True, jumps="3:7"))
+
+    assert "on a loop of 8 tiles" in (note := " ".join(chart.title.subtitle)) and "Jumps: 3 to 7" in note

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.analysis.plan import Agents, ClusterSource, Number, PriorSource, make_plan, read_agents
 from kibitz.analysis.result import AnalysisResult
+from kibitz.analysis.runs.roles import Roles
 from kibitz.analysis.runs.study import Seconds
 from kibitz.analysis.stats.estimates import Estimate, Prior
-from kibitz.analysis.variants.figures import TALLY, WIN, Figure, in_words
+from kibitz.analysis.variants.figures import ROLE, TALLY, WIN, Figure, in_words
 from kibitz.analysis.variants.grid import Variant
 from kibitz.analysis.variants.paired_difference import difference
 from kibitz.analysis.variants.rows import Row, play_in_pairs, readings, row_of, who_played
@@ -56,6 +57,7 @@ class Diff(AnalysisResult):
     findings: list[str]
     figures: list[Compared]
     rows: list[Row]  # the old and the new, as in a sweep
+    roles: dict[str, Roles] = field(default_factory=dict)  # under the new rules
 
 
 @clusters_kept()
@@ -107,6 +109,7 @@ def diff(
         findings=[*remarks, *_findings(compared, is_identical, has_remarks=bool(remarks))],
         figures=list(compared.values()),
         rows=rows,
+        roles=rows[1].roles,
     )
 
 
@@ -200,7 +203,7 @@ def _findings(compared: dict[Figure, Compared], is_identical: bool, has_remarks:
     if len(changed) < len(compared):
         lead = "No other change" if changed or has_remarks else "No change"
         told.append(f"{lead} stands out from chance, among {counted(len(compared), 'figure')} compared.")
-        told += _limit_on_wins([each for figure, each in compared.items() if figure.kind == WIN])
+        told += _limit_on_wins([each for figure, each in compared.items() if figure.kind in (WIN, ROLE)])
     return told
 
 

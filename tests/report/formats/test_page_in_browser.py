@@ -109,3 +109,28 @@ def test_names_stay_text_in_a_plot(browser, odd_rules, tmp_path):
         tooltip = page.locator("#vg-tooltip-element.visible").inner_text()
         assert any(name in tooltip for name in NAMES[:2] + NAMES[5:6])
         assert page.locator("img").count() == 0
+
+
+def test_a_page_that_is_printed_at_once_has_its_charts(browser, pairs_page):
+    program, sync_playwright = browser
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as chromium:
+        page = chromium.new_page()
+        # The page is held where it has drawn nothing by itself.
+        page.add_init_script("MessagePort.prototype.postMessage = () => {}")
+        page.goto(pairs_page.as_uri())
+        page.evaluate("addEventListener('afterprint', () => window.drawn = document.querySelectorAll('.drawn').length)")
+        page.pdf()
+        assert page.evaluate("window.drawn") == page.locator("figure").count()
+
+
+def test_on_a_phone_a_tap_shows_a_tooltip_and_no_label_is_clipped(browser, tmp_path):
+    program, sync_playwright = browser
+    save_plot(kibitz.draw(deck=60, cards=30, want="4>=1"), path := tmp_path / "draw.html")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as chromium:
+        page = chromium.new_page(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+        page.goto(path.as_uri())
+        page.locator(".drawn .mark-rect.role-mark path").first.tap(position={"x": 5, "y": 5})
+        page.wait_for_selector("#vg-tooltip-element.visible", timeout=10_000)
+        chart, labels = page.locator(".chart svg").bounding_box(), page.locator(".role-mark text").all()
+        ends = [box["x"] + box["width"] for box in (each.bounding_box() for each in labels)]
+        assert len(ends) == 2 and max(ends) <= chart["x"] + chart["width"]

@@ -9,7 +9,7 @@ from kibitz.analysis.balance import sentences
 from kibitz.analysis.balance.race import Race
 from kibitz.analysis.balance.results import Aim, Balance, Candidate
 from kibitz.analysis.balance.skill import other_players, recheck
-from kibitz.analysis.balance.targets import FAIR, MET, MISSED, UNCLEAR, Target, Targets, overall, read_targets
+from kibitz.analysis.balance.targets import MET, MISSED, UNCLEAR, Target, Targets, overall, read_targets
 from kibitz.analysis.plan import Agents, ClusterSource, Number, make_plan, read_agents
 from kibitz.analysis.runs.study import Interrupted
 from kibitz.analysis.variants.grid import Vary
@@ -140,7 +140,7 @@ def _aim(target: Target, best: VariantRun) -> Aim:
     if target.is_share:
         low, high = low and max(low, 0.0), high and min(high, 1.0)
     words = target.words(best.run.totals)
-    name = "gap" if target.name == FAIR else target.figure(best.run.totals).name
+    name = "gap" if target.is_fairness else target.figure(best.run.totals).name
     return Aim(target.text, name, words, target.is_share, target.aim, low, high, achieved, target.status(achieved))
 
 

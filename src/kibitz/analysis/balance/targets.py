@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from kibitz.analysis.runs.roles import roles_of
 from kibitz.analysis.stats.estimates import Estimate
-from kibitz.analysis.variants.figures import DECISIONS, OPTIONS, SCORE, TALLY, TIED, WIN, Figure
+from kibitz.analysis.variants.figures import DECISIONS, OPTIONS, SCORE, TALLY, TIED, WIN, Figure, role_figure
 from kibitz.engine.core.totals import Totals
 from kibitz.rules.errors import KibitzError, UsageError
 from kibitz.rules.parameters import split_at_commas
-from kibitz.rules.phrases import brief, counted
+from kibitz.rules.phrases import brief, counted, listed, nearest
 
 # Texts such as "win=0.75", or by name a number, a pair of bounds, a range or such a text.
 Targets: TypeAlias = Mapping[str, Any] | str | Iterable[str] | None
@@ -23,8 +24,10 @@ MET, UNCLEAR, MISSED = "met", "unclear", "missed"
 SHARE_TOLERANCE, LEAST_SHARE_TOLERANCE, MEAN_TOLERANCE = 0.025, 0.005, 0.05
 
 _HOW = "A target is written as win=0.75, fair, decisions=20..30 or rounds<=12."
+_HOW_ROLES = 'Tell kibitz of them once in each game, as in tally("faction", at="ember", seat=seat).'
 _WRITTEN = re.compile(r"(.*[^<>=\s])\s*(<=|>=|==|<|>|=)\s*([^<>=]*)", re.DOTALL)
 _BUILT_IN = re.compile(r"(win|score)s?\s*(?:\[\s*(seats?|team)?\s*(\d{1,5}(?:\+\d{1,5})*)\s*\])?")
+_OF_A_ROLE = re.compile(r"wins?\s*\[(.+)]", re.DOTALL)
 # Weights of a distance in half-widths of the band: beyond the band, and from the middle of a range.
 _OUTSIDE, _OFF_CENTRE = 100.0, 0.01
 
@@ -42,6 +45,10 @@ class Target:
         return _is_share(self.name)
 
     @property
+    def is_fairness(self) -> bool:
+        return _is_fairness(self.name)
+
+    @property
     def half_width(self) -> float:
         if math.isinf(self.high - self.low):
             return _tolerance(self.high if math.isinf(self.low) else self.low, self.is_share)
@@ -49,8 +56,12 @@ class Target:
 
     def figure(self, totals: Totals) -> Figure:
         """`win` is that of seat 0, or of its team."""
+        if self.is_fairness:
+            return Figure(FAIR)
         if not (found := _BUILT_IN.fullmatch(self.name)):
-            is_built_in = self.name in (FAIR, TIED, DECISIONS, OPTIONS)
+            if (role := _OF_A_ROLE.fullmatch(self.name)) and self.name not in totals.tallies:
+                return _role_named(role[1].strip(), totals)
+            is_built_in = self.name in (TIED, DECISIONS, OPTIONS)
             return Figure(self.name) if is_built_in else Figure(TALLY, label=self.name.removeprefix("tally:"))
         kind, is_together = found[1], totals.cooperative == totals.finished
         if kind == WIN and totals.players == 1 and not totals.cooperative and totals.wins([0]) == totals.finished:
@@ -71,10 +82,14 @@ class Target:
         return Figure(kind, seats)
 
     def words(self, totals: Totals) -> str:
-        return "the widest gap from a fair share" if self.name == FAIR else self.figure(totals).words
+        if not self.is_fairness:
+            return self.figure(totals).words
+        return "the widest gap from a fair share" + f" by {self.name[len(FAIR) + 1 : -1]}" * (self.name != FAIR)
 
     def estimate(self, totals: Totals, tail: float) -> Estimate:
-        return _unfairness(totals, tail) if self.name == FAIR else self.figure(totals).estimate(totals, tail)
+        if not self.is_fairness:
+            return self.figure(totals).estimate(totals, tail)
+        return _unfairness(totals, tail) if self.name == FAIR else _unfairness_of_roles(self.name, totals, tail)
 
     def status(self, estimate: Estimate) -> str:
         if estimate.high < self.low or estimate.low > self.high:
@@ -118,12 +133,12 @@ def read_targets(targets: Targets) -> list[Target]:
 def _pieces(text: str) -> list[str]:
     """A comma parts two targets, unless it is in a tally's name."""
     pieces = split_at_commas(text)
-    return pieces if all(_WRITTEN.fullmatch(piece) or piece.strip() == FAIR for piece in pieces) else [text]
+    return pieces if all(_WRITTEN.fullmatch(piece) or _is_fairness(piece.strip()) for piece in pieces) else [text]
 
 
 def _as_text(name: str, value: Any) -> str:
-    if name == FAIR and value in (True, None):
-        return FAIR
+    if _is_fairness(name) and value in (True, None):
+        return name
     if isinstance(value, range) and value:
         value = min(value[0], value[-1]), max(value[0], value[-1])
     if isinstance(value, (list, tuple)) and len(value) == 2:
@@ -132,8 +147,8 @@ def _as_text(name: str, value: Any) -> str:
 
 
 def _read(text: str) -> Target:
-    if text.lower() == FAIR:
-        return Target(FAIR, FAIR, -SHARE_TOLERANCE, SHARE_TOLERANCE, 0.0)
+    if _is_fairness(name := FAIR if text.lower() == FAIR else text):
+        return Target(name, name, -SHARE_TOLERANCE, SHARE_TOLERANCE, 0.0)
     if not (written := _WRITTEN.fullmatch(text)):
         raise UsageError(f"{brief(text)} is no target\n{_HOW}")
     name, sign, value = written.groups()
@@ -142,12 +157,12 @@ def _read(text: str) -> Target:
     def number(word: str, otherwise: float | None = None) -> float:
         return otherwise if not word.strip() and otherwise is not None else _number(text, word.strip(), is_share)
 
-    if name == FAIR:
+    if _is_fairness(name):
         if sign[0] == ">" or not (gap := number(value)):
             raise UsageError(
                 f"{text} is no target\nWrite fair, or fair=0.01 to allow each side that gap from its share."
             )
-        return Target(text, FAIR, -gap, gap, 0.0)
+        return Target(text, name, -gap, gap, 0.0)
     if sign[0] != "=":
         return Target(text, name, *((-math.inf, number(value)) if sign[0] == "<" else (number(value), math.inf)), None)
     start, dots, end = value.partition("..")
@@ -174,7 +189,34 @@ def _number(text: str, word: str, is_share: bool) -> float:
 
 
 def _is_share(name: str) -> bool:
-    return name in (FAIR, TIED) or (name.startswith(WIN) and _BUILT_IN.fullmatch(name) is not None)
+    is_a_win = name.startswith(WIN) and bool(_BUILT_IN.fullmatch(name) or _OF_A_ROLE.fullmatch(name))
+    return name == TIED or is_a_win or _is_fairness(name)
+
+
+def _is_fairness(name: str) -> bool:
+    return name == FAIR or (name.startswith(f"{FAIR}[") and name.endswith("]"))
+
+
+def _role_named(name: str, totals: Totals) -> Figure:
+    """As `ember`, or as `faction[ember]` where two tallies have that key."""
+    figures = [role_figure(tally, key) for tally, each in roles_of(totals, 0.025).items() for key in each.wins]
+    named = [each for each in figures if name in (each.label, each.role[1])]
+    if len(named) == 1:
+        return named[0]
+    if named:
+        raise KibitzError(f"several tallies have a key {name}\nSay which, as in win[{named[0].label}].")
+    keys = [each.role[1] for each in figures]
+    hints = [nearest(name, keys), f"The roles are: {listed(keys)}." if keys else _HOW_ROLES]
+    raise KibitzError("\n".join([f"no seat had a role named {name!r}", *filter(None, hints)]))
+
+
+def _unfairness_of_roles(name: str, totals: Totals, tail: float) -> Estimate:
+    tally, known = name[len(FAIR) + 1 : -1].strip(), roles_of(totals, tail)
+    if tally not in known:
+        hints = [nearest(tally, known), f"These do: {listed(known)}." if known else _HOW_ROLES]
+        raise KibitzError("\n".join([f"no tally named {tally!r} gives each seat one key", *filter(None, hints)]))
+    roles = roles_of(totals, tail / len(known[tally].wins))[tally]
+    return _widest_gap(list(roles.wins.values()), roles.mean)
 
 
 def _tolerance(value: float, is_share: bool) -> float:
@@ -193,6 +235,10 @@ def _unfairness(totals: Totals, tail: float) -> Estimate:
     # Games that nobody wins are unfair to none.
     even = float(sum(map(totals.wins, sides))) / totals.finished / len(sides)
     wins = [Figure(WIN, side).estimate(totals, tail if len(sides) == 2 else tail / len(sides)) for side in sides]
+    return _widest_gap(wins, even)
+
+
+def _widest_gap(wins: Sequence[Estimate], even: float) -> Estimate:
     return Estimate(
         max(abs(win.mean - even) for win in wins),
         max(max(win.low - even, even - win.high, 0.0) for win in wins),

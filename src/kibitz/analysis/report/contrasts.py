@@ -14,6 +14,7 @@ from kibitz.rules.phrases import listed
 
 _PROBLEMS = {
     "endless": "Some games do not end",
+    "roles": "The roles are uneven",
     "ties": "Many games end in a tie for first place",
     "no winner": "Many games have no winner",
     "exact": "Perfect play favours one side",

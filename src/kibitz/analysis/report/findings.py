@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 
 from kibitz.analysis.report.fairness import lineup_evidence, seat_findings
 from kibitz.analysis.report.results import GOOD, NOTE, PROBLEM, Entrant, Evidence, Finding, Lineup, Profile
+from kibitz.analysis.report.role_findings import role_findings
 from kibitz.analysis.report.simultaneous_intervals import Claims
 from kibitz.analysis.report.wording import among, number, percent, played_by, points, ranged, roughly, sentence
 from kibitz.analysis.shape.results import RANK, SCORE, WIN
+from kibitz.analysis.shape.sentences import decided
 from kibitz.analysis.stats.estimates import Estimate, clipped, gap
 from kibitz.players.catalogue import OPTIMAL, RANDOM
 from kibitz.rules.phrases import counted, listed
@@ -14,12 +16,11 @@ from kibitz.rules.phrases import counted, listed
 _NOTABLE_RATIO = 0.1
 _NOTABLE_WINS = 0.02
 _MOST_EVIDENCE = 6
-_SETTLED_EARLY, _OPEN_LATE = 2 / 3, 1 / 3
 
 
 def findings_of(profile: Profile, claims: Claims) -> list[Finding]:
     """Problems first."""
-    found = [*_unfinished(profile)]
+    found = [*_unfinished(profile), *role_findings(profile, claims)]
     if profile.played_for == RANK:
         found += [*seat_findings(profile, claims), *_skill(profile, claims), *_length(profile, claims)]
         found += [*_scores(profile, claims), *_suspense(profile, claims)]
@@ -154,21 +155,15 @@ def _scores(profile: Profile, claims: Claims) -> Iterator[Finding]:
 
 
 def _suspense(profile: Profile, claims: Claims) -> Iterator[Finding]:
-    if (shape := profile.shape) is None or shape.security is None:
+    if (shape := profile.shape) is None or shape.decided_at is None:
         return
     games = shape.games - shape.skilled.unfinished
-    held = clipped(claims.mean(shape.security, games))
-    if held.low > _SETTLED_EARLY:
-        headline = "a lead tends to last"
-    elif held.high < _OPEN_LATE:
-        headline = "the result looks open for most of the game"
-    else:
-        headline = f"the winner looks set to win for about {held.mean:.0%} of the game"
+    at = clipped(claims.mean(shape.decided_at, games))
     words = (
-        f"the eventual winner looks set for first place at {ranged(held, is_share=True)} of the decisions, "
-        f"as judged by {counted(shape.rollouts, 'random rollout')}"
+        f"{ranged(at, is_share=True)} of the decisions pass before the winner wins over nine in ten random rollouts, "
+        "and goes on doing so"
     )
-    headline = f"{sentence(headline)} {played_by(shape.skilled.agent, profile.players)}."
+    headline = f"{sentence(decided(at))} {played_by(shape.skilled.agent, profile.players)}."
     yield Finding(profile.label, "suspense", NOTE, headline, [Evidence(shape.skilled.agent, games, words)])
 
 

@@ -52,6 +52,7 @@ def full_profile(study: Study, request: ProfileRequest) -> Profile:
 
     standings = {agent: entrant for agent in tried if (entrant := games.entrant(agent))}
     ranked = sorted(tried, key=lambda agent: -_merit(games, standings[agent]) if agent in standings else 0.0)
+    ranked = _champion_first(games, ranked, [agent for agent in ranked if agent in standings])
     skilled: list[int] = []
     for agent in ranked:
         if len(skilled) < (1 if request.agents is None else _MOST_SKILLED_LINEUPS) and games.everywhere(agent):
@@ -84,6 +85,16 @@ def full_profile(study: Study, request: ProfileRequest) -> Profile:
     )
 
 
+def _champion_first(games: Tournament, ranked: list[int], rivals: list[int]) -> list[int]:
+    """Two strategies may both beat random players every time, and one still beat the other."""
+    if games.played_for != RANK or not rivals:
+        return ranked
+    champion = rivals[0]
+    for challenger in rivals[1:_MOST_SKILLED_LINEUPS]:
+        champion = challenger if games.beats(challenger, champion) else champion
+    return sorted(ranked, key=lambda agent: agent != champion)
+
+
 def brief_profile(study: Study, request: ProfileRequest) -> Profile:
     """Only the line-ups: random, and each of the request's agents."""
     request.announce("compiling")
@@ -114,7 +125,14 @@ def _profile(games: Tournament, request: ProfileRequest, agents: Sequence[int], 
         exact=[],
         why_not_exact="",
         notes=notes,
+        strategies=_described(study),
     )
+
+
+def _described(study: Study) -> dict[str, str]:
+    known = all_strategies(study.rules)
+    texts = {each.name: getattr(known.get(each.name.partition(":")[0]), "__doc__", None) for each in study.setup.agents}
+    return {name: summary_of(text) for name, text in texts.items() if name.partition(":")[0] in known and text}
 
 
 def _summary(rules: Rules) -> str:

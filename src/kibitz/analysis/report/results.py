@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.analysis.result import AnalysisResult
+from kibitz.analysis.runs.roles import Roles
 from kibitz.analysis.shape.results import SCORE, OptionsAt, Shape
 from kibitz.analysis.stats.estimates import Estimate, Spread
 
@@ -33,6 +34,7 @@ class Lineup:
     decisions: Spread
     options: Spread
     tallies: dict[str, Spread] = field(repr=False)
+    roles: dict[str, Roles] = field(default_factory=dict, repr=False)
 
     @property
     def finished(self) -> int:
@@ -93,6 +95,7 @@ class Profile:
     exact: list[Exact]
     why_not_exact: str
     notes: list[str]
+    strategies: dict[str, str] = field(default_factory=dict)  # the first line of the docstring of each that played
 
     @property
     def can_be_lost(self) -> bool:

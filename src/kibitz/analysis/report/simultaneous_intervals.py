@@ -13,7 +13,7 @@ from kibitz.analysis.stats.distributions import student_quantile
 from kibitz.analysis.stats.estimates import Estimate, share
 
 _PER_LINEUP = 4  # length, score, ties, and games without a winner
-_PER_SHAPE = 1  # Security
+_PER_SHAPE = 1  # when the game is decided
 
 
 def count_claims(profiles: Sequence[Profile]) -> int:
@@ -21,7 +21,8 @@ def count_claims(profiles: Sequence[Profile]) -> int:
         # With two sides, one share settles the other.
         return len(profile.sides) if len(profile.sides) > 2 else 1
 
-    return sum(
+    roles = [roles for each in profiles for lineup in each.lineups for roles in lineup.roles.values()]
+    return sum(len(each.wins) + len(each.matchups) for each in roles) + sum(
         len(each.lineups) * (seats(each) + _PER_LINEUP) + len(each.entrants) + _PER_SHAPE * bool(each.shape)
         for each in profiles
     )
@@ -34,6 +35,9 @@ class Claims:
 
     def share(self, wins: float, games: int) -> Estimate:
         return share(Fraction(wins), games, self.usual_tail / self.count)
+
+    def role(self, mean: float, games: int) -> Estimate:
+        return share(Fraction(mean) * games, games, self.usual_tail / self.count)
 
     def mean(self, usual: Estimate, games: int) -> Estimate:
         freedom = max(games - 1, 1)

@@ -8,6 +8,7 @@ from kibitz.analysis.report.cost_model import work_per_game
 from kibitz.analysis.report.game_budget import FEWEST_GAMES, PLAIN, SEARCHED, game_price, search_price
 from kibitz.analysis.report.results import Entrant, Lineup, Side, Stall
 from kibitz.analysis.runs.contests import Seats, against_field
+from kibitz.analysis.runs.roles import roles_of
 from kibitz.analysis.runs.study import Study
 from kibitz.analysis.shape.ladder import seat_score
 from kibitz.analysis.shape.results import RANK, SCORE
@@ -21,6 +22,7 @@ from kibitz.players.search.arena import MCTS
 
 _TRIAL_GAMES = 8
 _TRIAL_SEARCHES = 2
+_MOST_IN_A_PLAY_OFF = 2000
 _HEAVY_WORK, _HEAVY_PRICE = 1e6, 0.01  # games beyond these get a shorter trial
 
 
@@ -152,6 +154,7 @@ class Tournament:
             decisions=spread(totals.decisions, tail, floor=0),
             options=spread(totals.options, tail, floor=0),
             tallies=self.study.tallies(totals, totals.tallies),
+            roles=roles_of(totals, tail),
         )
 
     def entrant(self, agent: int, games: int | None = None) -> Entrant | None:
@@ -172,6 +175,18 @@ class Tournament:
             return None
         wins, decided = pooled_wins(stints, self.sides)
         return Entrant(self.name(agent), decided, float(wins), share(wins, decided, tail), None) if decided else None
+
+    def beats(self, challenger: int, holder: int) -> bool:
+        """Whether it is shown to take more than its share from each place in turn, with the holder in the others."""
+        self.announce(f"{self.name(challenger)} against {self.name(holder)}")
+        stints = against_field(self.study, challenger, holder, self.sides)
+        each = -(-min(self.games_for(challenger), self.games_for(holder), _MOST_IN_A_PLAY_OFF) // len(stints))
+        try:
+            self.play([stint.run for stint in stints], each * len(stints))
+        except NeverEnds:
+            return False
+        wins, decided = pooled_wins(stints, self.sides)
+        return bool(decided) and share(wins, decided, self.study.plan.tail).low > 1 / len(self.sides)
 
     def _wins(self, totals: Totals, side: Seats) -> tuple[Fraction, int]:
         if self.played_for == RANK:

@@ -14,6 +14,7 @@ from kibitz.engine.core.series import Series
 MOST_DECISIONS = 1000  # in the chart of options
 MOST_HISTORIES = 40
 MOST_POINTS = 120  # in one history
+_DECIDED, _ENOUGH_ROLLOUTS = 0.9, 30
 _TIMES = np.linspace(0, 1, 21)
 
 
@@ -57,25 +58,24 @@ def _slope(values: list[int]) -> float:
     return 6 * moment / (count**3 - count) if count > 1 else 0.0
 
 
-class LeadsRecord:
-    def __init__(self, scale: Scale, rollouts: int) -> None:
-        self._scale, self._can_correct = scale, rollouts > 1
-        self.spread, self.drama, self.security = Series(), Series(), Series()
-        self.corrected_spread, self.corrected_drama = Series(), Series()
-        self.present_drama = Series() if scale.is_legacy else self.drama
-        self.histories: list[LeadHistory] = []
+class LeadCurves:
+    """The mean lead through a game, by the final rank."""
+
+    def __init__(self) -> None:
         self._curves: dict[int, Array] = defaultdict(lambda: np.zeros(len(_TIMES)))
         self._curve_squares: dict[int, Array] = defaultdict(lambda: np.zeros(len(_TIMES)))
         self._curve_games: Counter[int] = Counter()
 
-    def add(self, games: Sequence[Watched]) -> None:
-        figures: dict[Series, list[float]] = defaultdict(list)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            for game in games:
-                for series, figure in self._measure(game).items():
-                    figures[series].append(figure)
-        for series, values in figures.items():
-            series.add(values, [1] * len(values))
+    def add(self, game: Watched, numbers: Sequence[int], history: Array, ranks: list[int]) -> None:
+        times = _TIMES * (len(game.decisions) - 1)
+        curves: dict[int, Array] = defaultdict(float)
+        for side, rank in enumerate(ranks):
+            part = np.interp(times, numbers, history[:, side]) / ranks.count(rank)
+            self._curves[rank] += part
+            curves[rank] += part
+        for rank, curve in curves.items():
+            self._curve_squares[rank] += curve * curve
+        self._curve_games.update(set(ranks))
 
     def mean_leads(self, tail: float) -> list[MeanLead]:
         found = []
@@ -85,6 +85,34 @@ class LeadsRecord:
             lows, highs = np.maximum(means - margins, 0), np.minimum(means + margins, 1)
             found.append(MeanLead(rank, games, means.tolist(), lows.tolist(), highs.tolist()))
         return found
+
+
+def _decided_at(chances: Array, window: int) -> float:
+    """The part of the game before the winner's chance is high for good. Neighbours are pooled to outweigh noise."""
+    sums = np.concatenate([np.cumsum(chances[::-1])[::-1], np.zeros(window)])
+    pooled = (sums[: len(chances)] - sums[window:]) / np.minimum(np.arange(len(chances), 0, -1), window)
+    return float(np.flatnonzero(pooled <= _DECIDED + 1e-9).max(initial=-1) + 1) / len(chances)
+
+
+class LeadsRecord:
+    def __init__(self, scale: Scale, rollouts: int) -> None:
+        self._scale, self._can_correct = scale, rollouts > 1
+        self.spread, self.drama, self.security = Series(), Series(), Series()
+        self.corrected_spread, self.corrected_drama = Series(), Series()
+        self.present_drama = Series() if scale.is_legacy else self.drama
+        self.histories: list[LeadHistory] = []
+        self.decided_at = Series()
+        self.curves, self.corrected_curves = LeadCurves(), LeadCurves()
+        self._window = -(-_ENOUGH_ROLLOUTS // rollouts)
+
+    def add(self, games: Sequence[Watched]) -> None:
+        figures: dict[Series, list[float]] = defaultdict(list)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            for game in games:
+                for series, figure in self._measure(game).items():
+                    figures[series].append(figure)
+        for series, values in figures.items():
+            series.add(values, [1] * len(values))
 
     def _measure(self, game: Watched) -> dict[Series, float]:
         if not game.decisions:
@@ -97,32 +125,28 @@ class LeadsRecord:
                 return {}
             leads = Leads([game.decisions[number] for number in numbers], self._scale)
         ranks = self._scale.final_ranks(game)
-        self._chart(game, numbers, leads.history, ranks)
+        corrected, chances = leads.corrected_history()
+        self._chart(game, numbers, leads.history, corrected, ranks)
         figures = {self.spread: leads.spread()}
         if self._can_correct:
             figures[self.corrected_spread] = leads.corrected_spread()
         winners = [side for side, rank in enumerate(ranks) if rank == 1]
         if winners and not self._scale.is_cooperative:
             figures[self.drama], figures[self.security] = leads.drama_and_security(winners)
+            figures[self.decided_at] = _decided_at(chances[:, winners].sum(1), self._window)
             if self._scale.is_legacy:
                 figures[self.present_drama], _ = leads.drama_and_security(winners, on_present_scale=True)
             if self._can_correct:
                 figures[self.corrected_drama] = leads.corrected_drama(winners)
         return figures
 
-    def _chart(self, game: Watched, numbers: Sequence[int], history: Array, ranks: list[int]) -> None:
-        times = _TIMES * (len(game.decisions) - 1)
-        curves: dict[int, Array] = defaultdict(float)
-        for side, rank in enumerate(ranks):
-            part = np.interp(times, numbers, history[:, side]) / ranks.count(rank)
-            self._curves[rank] += part
-            curves[rank] += part
-        for rank, curve in curves.items():
-            self._curve_squares[rank] += curve * curve
-        self._curve_games.update(set(ranks))
+    def _chart(self, game: Watched, numbers: Sequence[int], history: Array, corrected: Array, ranks: list[int]) -> None:
+        self.curves.add(game, numbers, history, ranks)
+        self.corrected_curves.add(game, numbers, corrected, ranks)
         if len(self.histories) < MOST_HISTORIES:
             points = []
             for row in np.linspace(0, len(numbers) - 1, min(len(numbers), MOST_POINTS)).round().astype(int).tolist():
                 made = game.decisions[numbers[row]]
-                points.append(LeadPoint(numbers[row], made.seat, made.options, made.chosen, history[row].tolist()))
+                leads = history[row].tolist(), corrected[row].tolist()
+                points.append(LeadPoint(numbers[row], made.seat, made.options, made.chosen, *leads))
             self.histories.append(LeadHistory(game.number, len(game.decisions), ranks, points))

@@ -109,6 +109,25 @@ class Leads:
         measured = np.maximum((~np.isnan(gaps)).sum(1), 1)
         return float(np.mean(np.nansum(gaps, 1) / measured)) / (self._scale.last - 1)
 
+    def corrected_history(self) -> tuple[Array, Array]:
+        """By decision and side: the lead, and the chance of coming first.
+
+        The option that was played looked best partly by luck. Here each rollout in turn measures the option that the
+        other rollouts put first.
+        """
+        others = (self._own.sum(1)[:, None] - self._own) / (self._sound.sum(1)[:, None] - self._sound)
+        is_unknown = np.repeat(np.isnan(self._greatest(others)), self._counts, axis=0)
+        picked = (self._is_greatest(-others) | is_unknown) & self._sound
+        weights = picked / np.repeat(np.maximum(np.add.reduceat(picked, self._starts, dtype=int), 1), self._counts, 0)
+        total = np.add.reduceat(weights.sum(1), self._starts)[:, None]
+
+        def mean(values: Array) -> Array:
+            return np.add.reduceat(np.einsum("or,ors->os", weights, values), self._starts) / total
+
+        is_first = self._ranks == 1
+        chances = mean(is_first / np.maximum(is_first.sum(2, keepdims=True), 1))
+        return np.where(total > 0, self._scale.scaled(mean(self._ranks)), self._present_history), np.nan_to_num(chances)
+
     def corrected_drama(self, winners: list[int]) -> float:
         """One half of the rollouts finds where a winner trails, and the other half measures by how much."""
         deficits = (self._scale.threshold - self._scale.scaled(self._ranks[:, :, winners])) * self._sound[:, :, None]

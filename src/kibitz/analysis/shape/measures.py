@@ -15,6 +15,8 @@ from kibitz.analysis.stats.estimates import Estimate, clipped, plain, share, spr
 from kibitz.engine.core.batches import Run
 from kibitz.engine.core.series import Series
 
+_FEW_GAMES, _DOUBT_OF_FEW = 100, 50
+
 
 @dataclass(frozen=True, slots=True)
 class Measured:
@@ -85,7 +87,9 @@ class ShapeRuns:
         totals, sides = self.random.totals, self._sides
         if (first := shares.side_share(totals, self._stints[0].seats, sides, self._tail)) is None:
             return Measured(sentences.NO_WINNER)
-        words = sentences.fairness(first, shares.side_shares(totals, sides, self._tail), sides)
+        # An edge that few games can show is so large that it is likelier to be a fluke.
+        tail = self._tail / (_DOUBT_OF_FEW if totals.finished < _FEW_GAMES else 1)
+        words = sentences.fairness(first, shares.side_shares(totals, sides, tail), sides)
         return Measured(words, shares.fairness(first, len(sides)))
 
     def _convergence(self) -> Measured:
@@ -104,13 +108,17 @@ class ShapeRuns:
 
     def _comebacks(self) -> dict[str, Measured]:
         drama, security = self._mean(self.leads.drama), self._mean(self.leads.security)
-        if drama is None or security is None:
+        if drama is None or security is None or (decided := self.decided_at()) is None:
             return dict.fromkeys(("drama", "security"), Measured(self._why_no_leads()))
         corrected = self._corrected_drama()
         return {
             "drama": Measured(sentences.drama(drama, corrected), clipped(drama), corrected),
-            "security": Measured(sentences.security(security), clipped(security)),
+            "security": Measured(sentences.security(decided), clipped(security)),
         }
+
+    def decided_at(self) -> Estimate | None:
+        figure = self._mean(self.leads.decided_at)
+        return figure and clipped(figure)
 
     def _corrected_drama(self) -> Estimate | None:
         """Few rollouts miss real comebacks as well as making up false ones, so the interval spans both figures."""

@@ -51,6 +51,7 @@ class LeadPoint:
     options: int
     chosen: int
     leads: list[float]  # for each side
+    corrected: list[float] = field(default_factory=list)  # without the luck for which the option was picked
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,3 +121,11 @@ class Shape(AnalysisResult):
     histories: list[LeadHistory] = field(repr=False)
     mean_leads: list[MeanLead] = field(repr=False)
     ladder: Ladder | None
+    corrected_leads: list[MeanLead] = field(default_factory=list, repr=False)
+    decided_at: Estimate | None = None  # the part of a game that passes before its winner is all but sure
+
+    def best_figure(self, measure: str) -> Estimate | None:
+        """The one that its sentence rests on."""
+        corrected = getattr(self.corrected, measure) if measure in ("spread", "drama") else None
+        figure: Estimate | None = corrected or getattr(self, measure)
+        return figure

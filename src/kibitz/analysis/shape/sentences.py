@@ -18,6 +18,7 @@ NO_ROLLOUTS = "Every rollout broke or never ended, so nothing is known of who le
 NO_SCALE = "The game is played for a score, which has no scale from a sure loss to a sure win."
 NO_LOSSES = "Random play never lost, so skill has nothing to add."
 
+_VERY_END = 0.97
 _DRAMA_OF_NOISE = 0.02  # the correction can leave this much in a game of few decisions
 
 
@@ -70,11 +71,14 @@ def drama(published: Estimate, corrected: Estimate | None) -> str:
     return f"There is room for a comeback: on the way, the eventual winner is on average {depth} short of a clear lead."
 
 
-def security(held: Estimate) -> str:
-    opening = f"The eventual winner looks set for first place at {held.mean:.0%} of the decisions"
-    if held.low > 2 / 3:
-        return f"{opening}, so a lead tends to last."
-    return f"{opening}, so the result stays open for most of the game." if held.high < 1 / 3 else f"{opening}."
+def security(decided_at: Estimate) -> str:
+    return f"This counts the noise of few rollouts as a lead too. Without it, {decided(decided_at)}."
+
+
+def decided(at: Estimate) -> str:
+    if at.mean >= _VERY_END:
+        return "nothing looks decided until the very end"
+    return f"the winner looks all but sure after about {at.mean:.0%} of the game"
 
 
 def order(rotated: Estimate, sides: Sequence[Seats]) -> str:

@@ -111,8 +111,10 @@ def shape_of(study: Study, survey: ShapeRuns, rollouts: int, scale: str) -> Shap
         random=survey.summary(survey.random),
         skilled=survey.summary(survey.skilled),
         histories=survey.leads.histories,
-        mean_leads=survey.leads.mean_leads(study.plan.tail),
+        mean_leads=survey.leads.curves.mean_leads(study.plan.tail),
         ladder=survey.ladder.result() if survey.ladder else None,
+        corrected_leads=survey.leads.corrected_curves.mean_leads(study.plan.tail),
+        decided_at=survey.decided_at(),
     )
 
 

@@ -1,11 +1,12 @@
 """Who wins, and how long does it take?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
 from kibitz.analysis.plan import Agents, ClusterSource, Number, PriorSource, make_plan
 from kibitz.analysis.result import AnalysisResult
 from kibitz.analysis.runs.arguments import GameOrPosition, read_game, read_players
+from kibitz.analysis.runs.roles import Roles, roles_of
 from kibitz.analysis.runs.study import Seconds, Study, open_study
 from kibitz.analysis.stats.estimates import Estimate, Prior, Spread, share, spread
 from kibitz.engine.core.batches import Progress, Run
@@ -81,6 +82,7 @@ class Simulation(AnalysisResult):
     by: str | None
     groups: list[Group]
     impact: "Impact | None" = None
+    roles: dict[str, Roles] = field(default_factory=dict)  # by their tallies
 
 
 @overload
@@ -173,6 +175,7 @@ def _result(study: Study, run: Run, by: str | None) -> Simulation:
         by=by,
         groups=[] if by is None else _groups(study, run, by),
         impact=_impact(study, run) if study.setup.impact else None,
+        roles=roles_of(totals, plan.tail),
     )
 
 

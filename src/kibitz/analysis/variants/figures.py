@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from kibitz.analysis.runs.roles import RoleSums, estimate, role_sums
 from kibitz.analysis.stats.estimates import Estimate, plain, share, spread
 from kibitz.engine.core.totals import Series, Totals
 from kibitz.rules.phrases import listed
 
 WIN, TIED, SCORE, DECISIONS, OPTIONS, TALLY = "win", "tied", "score", "decisions", "options", "tally"
+ROLE = "role"  # a win share too, whose label is as "faction[ember]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,12 +18,20 @@ class Figure:
     label: str = ""  # of a tally
 
     @property
+    def role(self) -> tuple[str, str]:
+        """The tally and the key."""
+        tally, _, key = self.label[:-1].partition("[")
+        return tally, key
+
+    @property
     def is_share(self) -> bool:
-        return self.kind in (WIN, TIED)
+        return self.kind in (WIN, TIED, ROLE)
 
     @property
     def name(self) -> str:
         """As a column's header, and as a target names it."""
+        if self.kind == ROLE:
+            return f"{WIN}[{self.role[1]}]"
         if self.seats:
             return f"{self.kind}[seat{'s' * (len(self.seats) > 1)} {'+'.join(map(str, self.seats))}]"
         return self.label or self.kind
@@ -29,17 +39,30 @@ class Figure:
     @property
     def words(self) -> str:
         """As a sentence names it."""
+        if self.kind == ROLE:
+            return f"the win share of {' '.join(self.role)}"
         if self.kind in (WIN, SCORE):
             whose = f" of seat{'s' * (len(self.seats) > 1)} {listed(map(str, self.seats))}" if self.seats else ""
             return f"the {'win share' if self.kind == WIN else 'mean score'}{whose}"
         return "the share of tied games" if self.kind == TIED else f"the mean of {self.name}"
 
+    def weight(self, totals: Totals) -> int:
+        """How many values its mean is taken over."""
+        return self._held(totals).seats if self.kind == ROLE else totals.finished
+
+    def _held(self, totals: Totals) -> RoleSums:
+        return role_sums(totals)[self.role[0]][self.role[1]]
+
     def mean(self, totals: Totals) -> float:
+        if self.kind == ROLE:
+            return float((held := self._held(totals)).wins / held.seats)
         if self.is_share:
             return float((totals.wins(self.seats or (0,)) if self.kind == WIN else totals.tied) / totals.finished)
         return self._series(totals).mean_over(totals.finished)
 
     def estimate(self, totals: Totals, tail: float) -> Estimate:
+        if self.kind == ROLE:
+            return estimate((held := self._held(totals)).wins / held.seats, held.games, tail)
         if self.is_share:
             return share(totals.wins(self.seats or (0,)) if self.kind == WIN else totals.tied, totals.finished, tail)
         series = self._series(totals).padded(totals.finished)
@@ -55,6 +78,10 @@ class Figure:
         if self.kind == SCORE:
             return totals.scores[self.seats[0] if self.seats else 0]
         return totals.decisions if self.kind == DECISIONS else totals.options
+
+
+def role_figure(tally: str, key: str) -> Figure:
+    return Figure(ROLE, label=f"{tally}[{key}]")
 
 
 def every_figure(totals: Totals) -> list[Figure]:

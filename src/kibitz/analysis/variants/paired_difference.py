@@ -6,12 +6,13 @@ independent, so their differences give an honest interval. The cuts depend on th
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from sys import float_info
 
+from kibitz.analysis.runs.roles import role_sums
 from kibitz.analysis.stats.distributions import normal_quantile, student_quantile
 from kibitz.analysis.stats.estimates import FEW_GAMES, Estimate
-from kibitz.analysis.variants.figures import Figure, every_figure
+from kibitz.analysis.variants.figures import ROLE, Figure, every_figure, role_figure
 from kibitz.engine.core.totals import Totals
 
 SLICES = 64
@@ -21,6 +22,8 @@ SLICES = 64
 class Slice:
     finished: int
     means: dict[Figure, float]
+    # Each one's win share and holders. What is known of a tally that proves to name no role depends on the batches.
+    roles: dict[Figure, tuple[float, int]] = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,9 @@ def cuts_between(first: int, stop: int) -> list[int]:
 
 def slice_of(totals: Totals) -> Slice:
     figures = every_figure(totals) if totals.finished else []
-    return Slice(totals.finished, {figure: figure.mean(totals) for figure in figures})
+    held = {role_figure(name, key): each for name, keys in role_sums(totals).items() for key, each in keys.items()}
+    roles = {figure: (float(each.wins / each.seats), each.seats) for figure, each in held.items()}
+    return Slice(totals.finished, {figure: figure.mean(totals) for figure in figures}, roles)
 
 
 def difference(figure: Figure, old: Sliced, new: Sliced, tail: float) -> Estimate:
@@ -48,7 +53,7 @@ def difference(figure: Figure, old: Sliced, new: Sliced, tail: float) -> Estimat
     size, freedom = math.hypot(*pulls), max(len(pulls) - 1, 1)
     error = student_quantile(freedom, tail) * size * math.sqrt(len(pulls) / freedom)
     lean = size * math.fsum((pull / size) ** 3 for pull in pulls) if 0 < size < math.inf else 0.0
-    z_squared, games = normal_quantile(tail) ** 2, min(old.totals.finished, new.totals.finished)
+    z_squared, games = normal_quantile(tail) ** 2, min(figure.weight(old.totals), figure.weight(new.totals))
     # However well the games agreed, about this many in as many again might not.
     unseen = z_squared / games * (1.0 if figure.is_share else _step(figure, old.totals, new.totals, mean))
 
@@ -62,7 +67,12 @@ def difference(figure: Figure, old: Sliced, new: Sliced, tail: float) -> Estimat
 
 def _pulls(figure: Figure, run: Sliced, mean: float) -> list[float]:
     """How far each slice draws the run's mean its way. Unfinished games have no weight."""
-    return [_finite(each.means.get(figure, 0.0) - mean) * (each.finished / run.totals.finished) for each in run.slices]
+    parts = [
+        each.roles.get(figure, (0.0, 0)) if figure.kind == ROLE else (each.means.get(figure, 0.0), each.finished)
+        for each in run.slices
+    ]
+    total = figure.weight(run.totals)
+    return [_finite(own - mean) * (weight / total) for own, weight in parts]
 
 
 def _step(figure: Figure, old: Totals, new: Totals, change: float) -> float:

@@ -1,13 +1,14 @@
 """The figures of one variant, and how they differ from another's."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from kibitz.analysis.runs.roles import Roles, roles_of
 from kibitz.analysis.runs.study import play_to_precision
 from kibitz.analysis.simulate.simulate import SeatResult, TeamResult, usual_figures, win_shares
 from kibitz.analysis.stats.estimates import Estimate, Spread
-from kibitz.analysis.variants.figures import DECISIONS, OPTIONS, SCORE, TALLY, TIED, WIN, Figure
+from kibitz.analysis.variants.figures import DECISIONS, OPTIONS, ROLE, SCORE, TALLY, TIED, WIN, Figure, role_figure
 from kibitz.analysis.variants.paired_difference import difference
 from kibitz.analysis.variants.runner import VariantRun, VariantRunner
 from kibitz.rules.parameters import split_at_commas
@@ -30,6 +31,7 @@ class Difference:
     decisions: Estimate
     options: Estimate
     tallies: dict[str, Estimate]
+    roles: dict[str, dict[str, Estimate]] = field(default_factory=dict)  # their win shares, by tally and key
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,7 @@ class Row:
     options: Spread
     tallies: dict[str, Spread]
     difference: Difference | None  # None in the first row
+    roles: dict[str, Roles] = field(default_factory=dict)
 
 
 class Reading(NamedTuple):
@@ -73,6 +76,7 @@ def row_of(trial: VariantRun, first: VariantRun | None = None, labels: Iterable[
         cooperative=totals.cooperative == totals.finished,
         **usual_figures(trial.study, run, totals),
         difference=None if first is None or first is trial else _difference(first, trial, labels),
+        roles=roles_of(totals, trial.study.plan.tail),
     )
 
 
@@ -82,6 +86,7 @@ def _difference(first: VariantRun, trial: VariantRun, labels: Iterable[str] | No
     def of(kind: str, seats: tuple[int, ...] = (), label: str = "") -> Estimate:
         return difference(Figure(kind, seats, label), first.sliced, trial.sliced, trial.study.plan.tail)
 
+    before, after = (roles_of(totals, trial.study.plan.tail) for totals in (old, new))
     can_tie = any(totals.players > 1 and totals.cooperative < totals.finished for totals in (old, new))
     compared = old.tallies | new.tallies if labels is None else labels
     return Difference(
@@ -91,6 +96,11 @@ def _difference(first: VariantRun, trial: VariantRun, labels: Iterable[str] | No
         decisions=of(DECISIONS),
         options=of(OPTIONS),
         tallies={label: of(TALLY, label=label) for label in sorted(compared, key=natural_order)},
+        roles={
+            name: {key: of(ROLE, label=f"{name}[{key}]") for key in after[name].wins if key in before[name].wins}
+            for name in after
+            if name in before
+        },
     )
 
 
@@ -99,7 +109,7 @@ def readings(rows: list[Row]) -> dict[Figure, list[Reading | None]]:
     is_together = all(row.cooperative for row in rows)
     is_alone = is_together or all(len(row.seats) == 1 for row in rows)
     tables = [_readings(row, is_alone, has_scores=not is_together) for row in rows]
-    kinds = [WIN, TIED, SCORE, DECISIONS, OPTIONS, TALLY]
+    kinds = [WIN, ROLE, TIED, SCORE, DECISIONS, OPTIONS, TALLY]
     figures = sorted(
         {figure for table in tables for figure in table},
         key=lambda figure: (kinds.index(figure.kind), figure.seats, natural_order(figure.label)),
@@ -122,6 +132,9 @@ def _readings(row: Row, is_alone: bool, has_scores: bool) -> dict[Figure, Readin
         for team in row.teams:
             found[Figure(WIN, tuple(team.seats))] = Reading(team.win, by_team.get(tuple(team.seats)))
         found[Figure(TIED)] = Reading(row.tied, change.tied if change else None)
+    for name, roles in row.roles.items():
+        moves = change.roles.get(name, {}) if change else {}
+        found |= {role_figure(name, key): Reading(win, moves.get(key)) for key, win in roles.wins.items()}
     found[Figure(DECISIONS)] = Reading(row.decisions, change.decisions if change else None)
     found[Figure(OPTIONS)] = Reading(row.options, change.options if change else None)
     tallied = change.tallies if change else {}

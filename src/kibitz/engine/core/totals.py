@@ -2,11 +2,13 @@
 
 import math
 import operator
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from kibitz.engine.core.decision_log import Watched
 from kibitz.engine.core.impact_sums import ImpactSums
+from kibitz.engine.core.roles import Meeting
 from kibitz.engine.core.series import Series
 from kibitz.engine.core.tallies import MOST_GROUPS, MOST_TALLIES, GroupKey
 from kibitz.rules.errors import RulesError
@@ -39,6 +41,7 @@ class Totals:
         self.options = Series()
         self.tallies: dict[str, Series] = {}  # a game that lacks a tally may be left out of its series
         self.groups: dict[GroupKey, Totals] = {}
+        self.meetings = Counter[Meeting]()  # of the seats' roles
         self._won_together = 0
         self._wins: dict[int, list[int]] = {}  # games, by the number of winners and by seat
 
@@ -106,6 +109,7 @@ class Totals:
         self.rollout_steps += other.rollout_steps
         self.doubtful_searches += other.doubtful_searches
         self.watched += other.watched
+        self.meetings.update(other.meetings)
         self.cooperative += other.cooperative
         self.tied += other.tied
         self.shared_by_all += other.shared_by_all

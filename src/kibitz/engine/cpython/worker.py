@@ -10,6 +10,7 @@ from typing import TypeVar, final
 
 from kibitz.engine.core.interface import Batch, GameFault, Setup
 from kibitz.engine.core.observer import TableObserver
+from kibitz.engine.core.roles import meetings_in
 from kibitz.engine.core.tallies import GroupKey, group_key
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.cpython.fault_line import trace_call
@@ -173,6 +174,8 @@ class PythonWorker:
             key = () if split_by is None or table.out_of_steps else group_key(table.tallies, split_by)
             if (judged := self.judged(ending)) is not None:
                 ledgers[key].record(*judged, table)
+                if table.tallies:
+                    totals.meetings.update(meetings_in(table.tallies, *judged[1:], totals.players, totals.teams))
                 for observer in table.observers:
                     observer.on_result(Batch(batch.lineup, batch.seed, number, 1), *judged)
             elif not self.is_interrupted:

@@ -9,6 +9,7 @@ from typing import Any
 from kibitz.compiler import cache, machine
 from kibitz.compiler.block import Executable
 from kibitz.compiler.program import Source
+from kibitz.engine.core import roles
 from kibitz.engine.core.interface import Batch, Setup
 from kibitz.engine.core.tallies import MOST_TALLIES, GroupKey, belongs_to, group_key
 from kibitz.engine.core.totals import Series, Totals
@@ -53,6 +54,9 @@ class NativeWorker:
         registers.slots = allocate(Words, 1 << registers.slot_bits)
         registers.entries = allocate(Array[kernel.SeriesEntry], 1 << registers.slot_bits)
         registers.in_split = allocate(Array[bool], MOST_TALLIES + len(self.host.labels))
+        registers.held = allocate(Array[kernel.Held], MOST_TALLIES + len(self.host.labels))
+        registers.role_tallies = allocate(Array[kernel.RoleTally], MOST_TALLIES + len(self.host.labels) + 1)
+        self._roles: dict[str, tuple[int, set[str]]] = {}  # by a tally's name, its number and its keys
         self.host.on_new_label = self._note_label
         for slot, label in enumerate(self.host.labels):
             self._note_label(slot, label)
@@ -64,6 +68,11 @@ class NativeWorker:
     def play(self, batch: Batch) -> Totals:
         host, totals = self.host, Totals(self._seating.players, self._seating.teams)
         host.seat(batch.lineup, batch.seed)
+        self._batch.open_roles = 0
+        for role, keys in self._roles.values():
+            tally = self._batch.role_tallies[role]
+            tally.is_refuted, tally.stamp = len(keys) > roles.MOST_ROLES, 0
+            self._batch.open_roles += not tally.is_refuted
         number, end = batch.first, batch.first + batch.count
         while number < end and not host.is_interrupted:
             host.block.forget_strings()
@@ -103,6 +112,10 @@ class NativeWorker:
         for entry, number in enumerate(numbers_of(entries, count, "series")):
             by_series[number].append(entry)
         self._forget_entries()
+        for entry in by_series.pop(kernel.MEETINGS, ()):
+            slots, won, sharing, terms = kernel.meeting_in(words[entry])
+            held: Any = tuple(roles.role_in(self.host.labels[slot]) for slot in slots)
+            totals.meetings[roles.meeting(held, won, sharing, terms, totals.players, totals.teams)] += games[entry]
         for number, found in by_series.items():
             group, series = divmod(number, kernel.SERIES_PER_GROUP)
             counts = [games[entry] for entry in found]
@@ -135,6 +148,12 @@ class NativeWorker:
 
     def _note_label(self, slot: int, label: str) -> None:
         self._batch.in_split[slot] = self._setup.split_by is not None and belongs_to(label, self._setup.split_by)
+        role = roles.role_in(label)
+        if role is not None and role.seat < self._seating.players <= roles.MOST_SEATS:
+            self._batch.open_roles += role.tally not in self._roles
+            number, keys = self._roles.setdefault(role.tally, (len(self._roles) + 1, set()))
+            keys.add(role.key)
+            self._batch.held[slot].role, self._batch.held[slot].seat = number, role.seat
 
     def _group_number(self, totals: list[tuple[int, float]]) -> int:
         key = group_key({self.host.labels[slot]: total for slot, total in totals}, self._setup.split_by or "")

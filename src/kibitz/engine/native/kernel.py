@@ -19,7 +19,16 @@ from kibitz.engine.native.table import (
     tally_slot,
     used_tallies,
 )
-from kibitz.rules.dialect import add_words, multiply_words, piles_may_be_large, piles_may_lag, shared, shift_word, word
+from kibitz.rules.dialect import (
+    add_words,
+    apart,
+    multiply_words,
+    piles_may_be_large,
+    piles_may_lag,
+    shared,
+    shift_word,
+    word,
+)
 from kibitz.rules.records import Array, Pointer, Record, Registers, Words
 from kibitz.rules.referee import MOST_MASKED_SEATS, TERMS, Verdict
 from kibitz.rules.state.reachable import find_reachable
@@ -30,6 +39,7 @@ from kibitz.rules.table import observer, report_read
 # There is a series of winners for each of the terms. In a crowd it has only their number, and CROWD_WINS their seats.
 FIRST_WINNERS, CROWD_WINS, DECISION_COUNTS, OPTION_COUNTS, FIRST_SCORE = 0, *range(TERMS, TERMS + 4)
 SERIES_PER_GROUP = 1 << 20
+MEETINGS = -1  # a series that is in no group. Its bits are as `meeting_in` reads them
 
 
 class SeriesEntry(Record):
@@ -40,6 +50,19 @@ class SeriesEntry(Record):
     games: int
 
 
+class Held(Record):
+    """Of a tally's label that has a key and a seat."""
+
+    role: int  # numbers the tally's name, from 1. It is 0 for any other label
+    seat: int
+
+
+class RoleTally(Record):
+    is_refuted: bool  # whether a game of this batch has shown that it names no role
+    stamp: int  # `seats` is of the game in hand, if this is one more than its number
+    seats: int
+
+
 class BatchRegisters(Registers):
     end: int  # the first game that is not to be played
     slot_bits: int
@@ -47,6 +70,9 @@ class BatchRegisters(Registers):
     entries: Pointer[Array[SeriesEntry]]
     slots: Pointer[Words]  # a hash table of the entries' numbers, counted from 1
     in_split: Pointer[Array[bool]]  # by tally, whether it sorts the games into groups
+    held: Pointer[Array[Held]]  # by tally
+    role_tallies: Pointer[Array[RoleTally]]
+    open_roles: int  # how many of those are not refuted
 
 
 BATCH = BatchRegisters.in_native_code()
@@ -102,6 +128,8 @@ def batch_entry(setup: Setup, native: NativeTable, play: Callable[[], Verdict]) 
             else:
                 scores, winners, terms = play()
                 record_game(_group() * SERIES_PER_GROUP if is_split else 0, scores, winners, terms)
+                if BATCH.open_roles > 0:
+                    _record_roles(winners, terms)
             TABLE.game += 1
 
     return play_batch
@@ -139,6 +167,37 @@ def record_game(first: int, scores: list[float], winners: int, terms: int) -> No
         if is_touched(slot):
             _count(add_words(series, slot), from_word(int, TABLE.tallies[slot]))
         index = add_words(index, 1)
+
+
+def _role_of(slot: int) -> int:
+    role = BATCH.held[slot].role
+    return role if is_touched(slot) and TABLE.tallies[slot] != 0.0 and not BATCH.role_tallies[role].is_refuted else 0
+
+
+@apart
+def _record_roles(winners: int, terms: int) -> None:
+    """As `meetings_in` does."""
+    for index in range(used_tallies()):
+        if (role := _role_of(slot := tally_slot(index))) != 0:
+            tally, seat = BATCH.role_tallies[role], 1 << BATCH.held[slot].seat
+            seats = tally.seats if tally.stamp == TABLE.game + 1 else 0
+            tally.stamp, tally.seats = TABLE.game + 1, seats | seat
+            if seats & seat or TABLE.tallies[slot] != 1.0:
+                tally.is_refuted, BATCH.open_roles = True, BATCH.open_roles - 1
+    ending = ((winners if winners < 0 else winners.bit_count()) + 2) * TERMS + terms
+    for index in range(used_tallies()):
+        role, seat = _role_of(first := tally_slot(index)), BATCH.held[tally_slot(index)].seat
+        for other in range(used_tallies() if role != 0 else 0):
+            if _role_of(second := tally_slot(other)) == role and BATCH.held[second].seat >= seat:
+                won = (winners >> seat & 1) * 2 + (winners >> BATCH.held[second].seat & 1)
+                _count(MEETINGS, ((ending * 4 + won) * SERIES_PER_GROUP + first) * SERIES_PER_GROUP + second)
+
+
+def meeting_in(bits: int) -> tuple[tuple[int, int], tuple[int, int], int, int]:
+    """The two tallies, whether each one's seat won, the number of winners, and the terms."""
+    rest, slots = divmod(bits, SERIES_PER_GROUP**2)
+    sharing, terms = divmod(rest // 4, TERMS)
+    return divmod(slots, SERIES_PER_GROUP), divmod(rest % 4, 2), sharing - 2, terms
 
 
 @shared

@@ -1,11 +1,15 @@
 """The charts of `dice`."""
 
+from dataclasses import replace
+
 from kibitz.analysis.dice import DiceOdds
 from kibitz.report.formats.charts.base import Chart, plot
 from kibitz.report.formats.charts.chances import ChanceBar, bars, columns, visible
 from kibitz.report.formats.charts.labels import figures, lines_show
 from kibitz.report.formats.charts.theme import BLACK
 from kibitz.rules.phrases import counted
+
+_MOST_TARGETS = 100_000
 
 
 def charts(result: DiceOdds) -> list[Chart]:
@@ -24,13 +28,23 @@ def charts(result: DiceOdds) -> list[Chart]:
     note = f"Exact. Mean {result.mean:,.6g}, standard deviation {result.sd:,.4g}.{rolled}"
     note += " The far tails are left off." * (len(single[shown]) < len(single))
     views = [
-        (single, "chance of each result", "Result", "Chance"),
-        (reached, "chance of reaching a target", "Target", "Chance of at least this"),
+        (single[shown], "chance of each result", "Result", "Chance"),
+        (_with_every_target(reached[shown]), "chance of reaching a target", "Target", "Chance of at least this"),
     ]
     return [
-        columns(rows[shown], title=f"{expression}: {what}", note=note, across=across, values=values, level=result.level)
+        columns(rows, title=f"{expression}: {what}", note=note, across=across, values=values, level=result.level)
         for rows, what, across, values in views
     ]
+
+
+def _with_every_target(reached: list[ChanceBar]) -> list[ChanceBar]:
+    """A result that cannot be rolled is as good a target as the next that can, and a gap would read as no chance."""
+    if any(each.at % 1 for each in reached) or reached[-1].at - reached[0].at > _MOST_TARGETS:
+        return reached
+    filled = reached[:1]
+    for each in reached[1:]:
+        filled += [replace(each, at=target) for target in range(int(filled[-1].at) + 1, int(each.at) + 1)]
+    return filled
 
 
 def _comparison(result: DiceOdds, chance: float, expression: str, rolled: str) -> Chart:

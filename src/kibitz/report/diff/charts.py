@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from kibitz.analysis.diff import Compared, Diff
-from kibitz.analysis.variants.figures import DECISIONS, OPTIONS, SCORE, TALLY, TIED, WIN
+from kibitz.analysis.variants.figures import DECISIONS, OPTIONS, ROLE, SCORE, TALLY, TIED, WIN
 from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.charts.estimates import Measure, intervals
 from kibitz.report.formats.charts.labels import figures, lines_show, tip, who_played
 from kibitz.report.formats.charts.theme import GREY, RED
 
-_GROUPS = {"win share": (WIN, TIED), "mean score": (SCORE,), "mean per game": (DECISIONS, OPTIONS, TALLY)}
+_GROUPS = {"win share": (WIN, ROLE, TIED), "mean score": (SCORE,), "mean per game": (DECISIONS, OPTIONS, TALLY)}
 _MOST_ROWS = 30
 _VERDICTS = {True: "changed", False: "within chance"}
 
@@ -20,7 +20,7 @@ def charts(result: Diff) -> list[Chart]:
 
 
 def _chart(result: Diff, name: str, group: Sequence[Compared]) -> Chart:
-    is_share, shown = group[0].kind in (WIN, TIED), sorted(group, key=lambda each: not each.changed)[:_MOST_ROWS]
+    is_share, shown = group[0].kind in (WIN, ROLE, TIED), sorted(group, key=lambda each: not each.changed)[:_MOST_ROWS]
     rows = [
         {
             "name": each.figure,

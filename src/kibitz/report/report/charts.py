@@ -9,6 +9,7 @@ from kibitz.report.formats.charts.estimates import Measure, intervals
 from kibitz.report.formats.charts.histograms import histogram
 from kibitz.report.formats.charts.labels import figures, lines_show, side_name, text, tip
 from kibitz.report.formats.charts.posteriors import Posterior, posteriors
+from kibitz.report.formats.charts.roles import roles_chart
 from kibitz.report.report import side_by_side_charts
 from kibitz.report.shape.charts import measures_chart
 from kibitz.report.shape.lead_charts import lead_charts, options_chart
@@ -54,6 +55,9 @@ def outcomes(profile: Profile, level: float, seat_counts: Sequence[Profile] = ()
                 palette=_palette(profile, [each.agent for each in decided]),
             )
         )
+    for name in dict.fromkeys(name for each in profile.lineups for name in each.roles):
+        roles = {each.agent: each.roles[name] for each in profile.lineups if name in each.roles}
+        found.append(roles_chart(name, roles, f"Does the {name} matter?", note, level, _palette(profile, list(roles))))
     if profile.played_for != WIN:
         scores = {each.agent: [each.score] for each in profile.lineups}
         note += " All seats are pooled." * (profile.players > 1) + " The lowest score wins." * profile.lowest_wins

@@ -10,13 +10,21 @@ from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.numbers import interval_header
 from kibitz.report.formats.page.rendering import PageChart, figure_of, render
 from kibitz.report.report import charts, side_by_side_charts
-from kibitz.report.report.page_tables import Cell, PageTable, exact_table, lineups_table, meanings, overview_table
+from kibitz.report.report.page_tables import (
+    Cell,
+    PageTable,
+    exact_table,
+    lineups_table,
+    matchup_tables,
+    meanings,
+    overview_table,
+)
 from kibitz.rules.phrases import counted
 
 _OUTCOMES = {RANK: "Who wins?", WIN: "How often is it won?", SCORE: "What does it score?"}
 _MEASURES = (
     "Mark Goadrich's measures, each from 0 to 1. They rest on {games} for each kind of player, "
-    "and each interval stands alone."
+    "and each interval stands alone. Spread and Drama are corrected for the noise of few rollouts."
 )
 
 
@@ -83,7 +91,11 @@ def _sections(profile: Profile, level: float, seat_counts: Sequence[Profile] = (
     shape = profile.shape
     tables = [lineups_table(profile, level), *([exact_table(profile)] if profile.exact else [])]
     found = [
-        Section(_OUTCOMES[profile.played_for], _figures(charts.outcomes(profile, level, seat_counts))),
+        Section(
+            _OUTCOMES[profile.played_for],
+            _figures(charts.outcomes(profile, level, seat_counts)),
+            [*matchup_tables(profile, level)],
+        ),
         Section("Does skill pay?", _figures(charts.skill(profile, level))),
         Section("How long does it take?", _figures(charts.lengths(profile, level, seat_counts))),
         Section("What happens in a game?", _figures(charts.tallies(profile, level))),
@@ -106,6 +118,7 @@ def report_page(result: Report) -> bytes:
         result=result,
         chapters=chapters(result),
         level=interval_header(result.level).removesuffix("interval").strip() or "nearly 100%",
+        strategies={name: words for profile in profiles for name, words in profile.strategies.items()},
         agents=list(dict.fromkeys(each.agent for profile in profiles for each in profile.lineups)),
         searchers=list(
             dict.fromkeys((each.shape.skilled.agent, each.shape.rollouts) for each in profiles if each.shape)

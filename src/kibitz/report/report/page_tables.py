@@ -1,10 +1,11 @@
 """The page's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from kibitz.analysis.report.results import Lineup, Profile
+from kibitz.analysis.report.wording import among
 from kibitz.analysis.shape.results import MEASURES, RANK, SCORE, WIN, Shape
 from kibitz.report.formats.charts.labels import side_name
 from kibitz.report.formats.numbers import fixed, interval_header, mean_cells, share_cells
@@ -17,6 +18,7 @@ _MOST_ROWS = 40
 # The findings speak of these two from more games, so the measures' own verdicts would only blur them.
 _DEFINITIONS = {
     "fairness": "How near the first seat comes to a fair share of the wins among random players. 1 is exactly fair.",
+    "security": "How much of the game the eventual winner looked to be ahead. The noise of few rollouts counts too.",
     "order": "How much looking ahead gains over random play. 0 is nothing, and 1 is winning every game.",
 }
 
@@ -41,7 +43,11 @@ def lineups_table(profile: Profile, level: float) -> PageTable:
     if profile.played_for != WIN:
         rows.append(("Score", [mean_cells(each.score) for each in lineups]))
     rows.append(("Decisions", [mean_cells(each.decisions) for each in lineups]))
-    tallies = list(dict.fromkeys(name for each in lineups for name in each.tallies))
+    labels = dict.fromkeys(label for each in lineups for label in each.tallies)
+    # A tally with keys has many rows, which must not crowd the others out.
+    tallies = sorted(
+        (each for each in labels if each.partition("[")[0] not in lineups[0].roles), key=lambda each: "[" in each
+    )
     for name in tallies[:_MOST_ROWS]:
         rows.append(
             (name, [mean_cells(each.tallies[name]) if name in each.tallies else ("0", "never") for each in lineups])
@@ -49,6 +55,16 @@ def lineups_table(profile: Profile, level: float) -> PageTable:
     note = f"Each kind of player takes every seat. Means per game, over their {interval_header(level)}s."
     note += f" These are the first {_MOST_ROWS} of {len(tallies):,} tallies." * (len(tallies) > _MOST_ROWS)
     return PageTable("Simulated", note, ["Players", *(each.agent for each in lineups)], rows)
+
+
+def matchup_tables(profile: Profile, level: float) -> Iterator[PageTable]:
+    lineup = profile.lineups[:2][-1]
+    for name, roles in lineup.roles.items():
+        met = {(each.role, each.opponent): share_cells(each.win) for each in roles.matchups}
+        keys, word = sorted(roles.wins, key=lambda key: -roles.wins[key].mean), "with" if roles.together else "against"
+        rows = [(key, [share_cells(roles.wins[key]), *(met.get((key, each), _BLANK) for each in keys)]) for key in keys]
+        note = f"How often each row wins, {among(lineup)}, over its {interval_header(level)}."
+        yield PageTable(f"By {name}", note, [name, "In all", *(f"{word} {key}" for key in keys)], rows)
 
 
 def exact_table(profile: Profile) -> PageTable:
@@ -91,5 +107,5 @@ def meanings(shape: Shape) -> list[tuple[str, Cell, str]]:
     return [
         (name.capitalize(), fixed(figure, 2), _DEFINITIONS.get(name) or shape.sentences[name])
         for name in MEASURES
-        if (figure := getattr(shape, name))
+        if (figure := shape.best_figure(name))
     ]

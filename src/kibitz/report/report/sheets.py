@@ -1,9 +1,10 @@
 """The sheets of `report`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from kibitz.analysis.report.results import Finding, Profile, Report
 from kibitz.analysis.shape.results import MEASURES
+from kibitz.report.formats.role_tables import matchup_records, role_records
 from kibitz.report.formats.sheets import Record, Sheet, fields, interval, sheets_from
 
 
@@ -17,6 +18,8 @@ def sheets(result: Report) -> list[Sheet]:
         entrants=({"about": each.label, **record} for each in profiles for record in _entrants(each)),
         measures=({"about": each.label, **record} for each in profiles for record in _measures(each)),
         exact=({"about": each.label, **record} for each in profiles for record in _exact(each)),
+        roles=(record for each in profiles for record in _of_roles(each, role_records)),
+        matchups=(record for each in profiles for record in _of_roles(each, matchup_records)),
     )
     return [sheet for sheet in found if sheet.rows]
 
@@ -24,6 +27,11 @@ def sheets(result: Report) -> list[Sheet]:
 def _finding(finding: Finding) -> Record:
     evidence = "; ".join(f"{f'{each.about} {each.players}'.strip()}: {each.words}" for each in finding.evidence)
     return fields(finding, "about", "kind", "tone", "headline", "caution") | {"evidence": evidence}
+
+
+def _of_roles(profile: Profile, records: Callable[..., Iterator[Record]]) -> Iterator[Record]:
+    for lineup in profile.lineups:
+        yield from records(lineup.roles, about=profile.label, agent=lineup.agent)
 
 
 def _sides(profile: Profile) -> Iterator[Record]:

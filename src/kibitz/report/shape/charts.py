@@ -1,8 +1,10 @@
 """The charts of `shape`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from kibitz.analysis.shape.results import MEASURES, RANK, Ladder, Shape
+from kibitz.analysis.stats.estimates import Estimate
 from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.charts.estimates import Measure, intervals
 from kibitz.report.formats.charts.histograms import histogram
@@ -30,18 +32,24 @@ def charts(result: Shape) -> list[Chart]:
 def measures_chart(shapes: Mapping[str, Shape], title: str) -> Chart | None:
     """One game's measures beside their corrected values, or several games' beside each other."""
     first = next(iter(shapes.values()))
-    sources: Mapping[str, object] = shapes if len(shapes) > 1 else {"as defined": first, "corrected": first.corrected}
+    sources: dict[str, Callable[[str], Estimate | None]] = {label: each.best_figure for label, each in shapes.items()}
+    if len(shapes) == 1:
+        sources = {
+            "as defined": partial(getattr, first),
+            "corrected": lambda name: getattr(first.corrected, name, None),
+        }
     rows = [
         {"name": name.capitalize(), "series": series, **figures(figure)}
         for name in MEASURES
         for series, source in sources.items()
-        if (figure := getattr(source, name, None)) and 0 <= figure.mean <= 1
+        if (figure := source(name)) and 0 <= figure.mean <= 1
     ]
     if not rows:
         return None
     skilled = listed(dict.fromkeys(shape.skilled.agent for shape in shapes.values()), "or")
     note = f"Fairness and Convergence are from random play, and the others from {skilled}. {lines_show(first.level)}"
     note += " Corrected values allow for the noise of few rollouts, and for the seat." * (len(shapes) == 1)
+    note += " Spread and Drama are corrected for the noise of few rollouts." * (len(shapes) > 1)
     return intervals(
         rows,
         "Measure",

@@ -1,7 +1,7 @@
 """The course of a game: the options on offer, and who leads."""
 
 from collections.abc import Mapping, Sequence
-from statistics import median
+from statistics import fmean, median
 
 import altair as alt
 
@@ -14,7 +14,7 @@ from kibitz.report.formats.charts.theme import BLUE, GREY, ORANGE, PALETTE
 from kibitz.rules.phrases import counted
 
 _FEW_GAMES, _FEW_OF_THE_GAMES = 5, 0.05  # later decisions rest on a few odd games
-_MOST_LINES, _MOST_POINTS = 100, 40  # in the chart of many games
+_MOST_LINES, _MOST_POINTS = 40, 16  # in the chart of many games
 _CLEAR_LEAD = "Halfway between first and second place"
 
 
@@ -56,7 +56,9 @@ def _title(prefix: str, words: str) -> str:
 
 
 def _lead_axis(shape: Shape) -> str:
-    return "Chance of winning" if shape.cooperative else "Lead (0 a sure last, 1 a sure first)"
+    return (
+        "Chance of winning, by random play from here" if shape.cooperative else "Lead (0 a sure last, 1 a sure first)"
+    )
 
 
 def _lines(shape: Shape, rows: Sequence[Row], along: alt.X, colour: alt.Color) -> alt.Chart:
@@ -75,7 +77,7 @@ def _one_game(shape: Shape, prefix: str) -> Chart:
     rows = [
         {"side": name, "decision": point.decision + 1, "lead": lead, "won": rank == 1, "chooser": f"seat {point.seat}"}
         for point in game.points
-        for name, rank, lead in zip(names, game.ranks, point.leads, strict=True)
+        for name, rank, lead in zip(names, game.ranks, point.corrected, strict=True)
     ]
     along = alt.X("decision:Q", title="Decision", scale=alt.Scale(nice=False, zero=False), axis=axis(whole=True))
     colour = colours("side", names)
@@ -118,15 +120,17 @@ def _many_games(shape: Shape, prefix: str) -> Chart:
 
 
 def _course(shape: Shape, game: LeadHistory) -> list[Row]:
+    """Each point is the mean of a stretch of decisions, since one by itself is mostly noise."""
     stride = -(-len(game.points) // _MOST_POINTS)
-    points = [*game.points[:-1:stride], game.points[-1]]
+    stretches = [game.points[first : first + stride] for first in range(0, len(game.points), stride)]
     # A game of one decision is drawn flat, from end to end.
-    times = [(point.decision / (game.decisions - 1), point) for point in points if game.decisions > 1]
-    times = times or [(time, game.points[0]) for time in (0.0, 1.0)]
+    times = [(fmean(point.decision for point in each) / max(game.decisions - 1, 1), each) for each in stretches]
+    times = times if game.decisions > 1 else [(time, game.points) for time in (0.0, 1.0)]
     return [
-        {"game": game.game, "side": side_name(side), "rank": rank, "time": round(time, 4), "lead": round(lead, 3)}
-        for time, point in times
-        for side, rank, lead in zip(shape.sides, game.ranks, point.leads, strict=True)
+        {"game": game.game, "side": side_name(side), "rank": rank, "time": round(time, 4)}
+        | {"lead": round(fmean(point.corrected[place] for point in points), 3)}
+        for time, points in times
+        for place, (side, rank) in enumerate(zip(shape.sides, game.ranks, strict=True))
     ]
 
 
@@ -134,7 +138,7 @@ def _by_rank(shape: Shape, prefix: str) -> Chart:
     rows = [
         {"series": ("won", "lost")[mean.rank - 1] if shape.cooperative else f"rank {mean.rank}", "games": mean.games}
         | {"x": step / (len(mean.leads) - 1), **figures(Estimate(*figure))}
-        for mean in shape.mean_leads
+        for mean in shape.corrected_leads
         for step, figure in enumerate(zip(mean.leads, mean.lows, mean.highs, strict=True))
     ]
     played = who_played([shape.skilled.agent], shape.games - shape.skilled.unfinished)

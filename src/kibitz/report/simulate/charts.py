@@ -8,6 +8,7 @@ from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.charts.estimates import Measure, curves, intervals
 from kibitz.report.formats.charts.histograms import histogram
 from kibitz.report.formats.charts.labels import figures, lines_show, side_name, who_played
+from kibitz.report.formats.charts.roles import roles_chart
 from kibitz.report.simulate import impact_charts
 
 _MOST_ROWS = 30
@@ -24,6 +25,8 @@ def charts(result: Simulation) -> list[Chart]:
         found.append(_wins(result, note))
     if result.groups:
         found.append(_groups(result, note, by_score=not found))
+    for name, roles in result.roles.items():
+        found.append(roles_chart(name, {"": roles}, f"{result.game}: wins by {name}", note, result.level))
     if not result.cooperative:
         found.append(_scores(result, note))
     if result.decisions.mean:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kibitz.analysis.simulate.impact import Impact
 from kibitz.analysis.simulate.simulate import Group, Simulation
 from kibitz.report.formats.records import per_game, run_record, seat_records, team_records
+from kibitz.report.formats.role_tables import matchup_records, role_records
 from kibitz.report.formats.sheets import Cell, Record, Sheet, fields, interval, sheets_from
 
 
@@ -19,6 +20,8 @@ def sheets(result: Simulation) -> list[Sheet]:
         group_teams=(record for each in groups for record in team_records(each.teams, group=each.label)),
         group_per_game=(record for each in groups for record in _per_game(each, group=each.label)),
         run=run_record(result),
+        roles=role_records(result.roles),
+        matchups=matchup_records(result.roles),
     )
     return found if result.impact is None else [_impact(result.impact), *found]
 

@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from kibitz.analysis.simulate.simulate import Simulation
 from kibitz.report.formats.headings import prior_note, run_heading
 from kibitz.report.formats.numbers import amount, interval_header, mean_cells, percents, seats_in_words, share_cells
+from kibitz.report.formats.role_tables import role_tables
 from kibitz.report.formats.terminal import paragraph, printed, table
 from kibitz.rules.phrases import counted
 
@@ -27,8 +28,10 @@ def show(result: Simulation) -> Iterator[RenderableType]:
     if result.teams:
         shares = zip(result.teams, percents([team.win for team in result.teams]), strict=True)
         yield table(["Team", "Wins", interval], [(seats_in_words(team.seats), *cells) for team, cells in shares])
+    yield from role_tables(result.roles, result.level)
+    tallies = {label: each for label, each in result.tallies.items() if label.partition("[")[0] not in result.roles}
     scores = [] if result.cooperative else [(f"score of seat {n}", seat.score) for n, seat in enumerate(result.seats)]
-    figures = [*scores, ("decisions", result.decisions), ("options", result.options), *result.tallies.items()]
+    figures = [*scores, ("decisions", result.decisions), ("options", result.options), *tallies.items()]
     yield table(["Per game", "Mean", interval, "SD"], [(name, *amount(each, each.sd)) for name, each in figures])
     if result.by is not None:
         yield _groups(result, result.by, is_solitaire)

@@ -2,22 +2,21 @@
 
 from kibitz.analysis.stats.estimates import Estimate
 from kibitz.analysis.sweep import Sweep
-from kibitz.analysis.variants.figures import SCORE, TIED, WIN, Figure
+from kibitz.analysis.variants.figures import ROLE, SCORE, TIED, WIN, Figure
 from kibitz.analysis.variants.grid import label_of
-from kibitz.analysis.variants.rows import readings
 from kibitz.report.formats.charts import settings
 from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.charts.estimates import Measure
 from kibitz.report.formats.charts.labels import lines_show, side_name, who_played
-from kibitz.report.sweep.text import Readings, groups
+from kibitz.report.sweep.text import Readings, groups, shown_readings
 from kibitz.rules.phrases import counted, listed
 
 _SAME = Estimate(0.0, 0.0, 0.0)
-_TITLES = {WIN: "Win share", SCORE: "Mean score", TIED: "Share of tied games"}
+_TITLES = {WIN: "Win share", ROLE: "Win share of each role", SCORE: "Mean score", TIED: "Share of tied games"}
 
 
 def charts(result: Sweep) -> list[Chart]:
-    found = readings(result.rows)
+    found = shown_readings(result.rows)
     main, *others = groups(found)
     drawn = [_chart(result, found, main), *(_chart(result, found, group) for group in others)]
     if any(each and each.difference for figure in main for each in found[figure]):
@@ -25,12 +24,16 @@ def charts(result: Sweep) -> list[Chart]:
     return drawn
 
 
+def _series(figure: Figure) -> str:
+    return figure.role[1] if figure.kind == ROLE else side_name(figure.seats) if figure.seats else ""
+
+
 def _chart(result: Sweep, found: Readings, group: list[Figure], of_changes: bool = False) -> Chart:
     first, across = group[0], settings.across_of([row.set for row in result.rows])
     if first.kind == WIN and len(group) == 2 and len(result.varied) > 1:
         group = group[:1]  # the other side has the rest
     points = [
-        settings.Point(row.set, side_name(figure.seats) if figure.seats else "", estimate)
+        settings.Point(row.set, _series(figure), estimate)
         for figure in group
         for row, reading in zip(result.rows, found[figure], strict=True)
         if reading and (estimate := (reading.difference if row.difference else _SAME) if of_changes else reading.value)
@@ -40,6 +43,9 @@ def _chart(result: Sweep, found: Readings, group: list[Figure], of_changes: bool
     sides = {len(row.teams or row.seats) for row in result.rows}
     if of_changes:
         title, values = f"Change from {label_of(result.rows[0].set)}", f"Change in {values.lower()}"
+        values = (
+            "Change in the gap from an even share" if first.kind == WIN and first.seats and len(sides) > 1 else values
+        )
         line = 0.0, "No change"
     elif first.kind == WIN and first.seats and len(sides) == 1:
         line = 1 / sides.pop(), "Fair share"

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from kibitz.analysis.sweep import Sweep
 from kibitz.analysis.variants.figures import TALLY
+from kibitz.analysis.variants.grid import label_of
 from kibitz.analysis.variants.rows import Row, readings
 from kibitz.report.formats.records import setting
+from kibitz.report.formats.role_tables import matchup_records
 from kibitz.report.formats.sheets import Record, Sheet, fields, figure, interval, sheets_from
 
 _ENDINGS = ("", "_low", "_high", "_sd", "_change", "_change_low", "_change_high")
@@ -13,7 +15,8 @@ _ENDINGS = ("", "_low", "_high", "_sd", "_change", "_change_low", "_change_high"
 
 def sheets(result: Sweep) -> list[Sheet]:
     run = fields(result, "game", "games", "interrupted", "seed", "engine", "level", "agents")
-    return sheets_from(rows=_rows(result.rows), run=[run])
+    matchups = (each for row in result.rows for each in matchup_records(row.roles, setting=label_of(row.set)))
+    return sheets_from(rows=_rows(result.rows), run=[run], matchups=matchups)
 
 
 def _rows(rows: list[Row]) -> Iterator[Record]:

@@ -6,6 +6,7 @@ from kibitz.analysis.track.track import TrackOdds
 from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.charts.chances import ChanceBar, columns, visible
 from kibitz.report.formats.charts.labels import lines_show
+from kibitz.report.track.text import board, jumps
 from kibitz.rules.phrases import counted
 
 
@@ -14,7 +15,8 @@ def charts(result: TrackOdds) -> list[Chart]:
         return []
     once = [ChanceBar(each.tile, each.p, each.simulated.p if each.simulated else None) for each in result.tiles]
     shown = visible(once)
-    note = f"Exact, for {counted(result.throws, 'throw')} of {result.die} from tile {result.start}."
+    note = f"Exact, for {counted(result.throws, 'throw')} of {result.die} on {board(result)}."
+    note += f" Jumps: {jumps(result)}." * bool(result.jumps)
     if result.games and result.level:
         note += f" Dots are from {counted(result.games, 'game')}. {lines_show(result.level)}"
     note += " Tiles that are hardly ever reached are left off." * (len(once[shown]) < len(once))

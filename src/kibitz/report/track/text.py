@@ -8,15 +8,21 @@ from kibitz.report.formats.plain_tables import first_that_fits, grid, printed_bl
 from kibitz.rules.phrases import counted, listed
 
 
+def board(result: TrackOdds) -> str:
+    length = f" of {counted(result.length, 'tile')}" if result.length else ""
+    start = f"tile {result.start}" if result.start else "just before tile 1"
+    return f"a {'loop' if result.loop else 'line'}{length}, from {start}"
+
+
+def jumps(result: TrackOdds) -> str:
+    return listed(f"{source} to {target}" for source, target in result.jumps)
+
+
 @printed_blocks
 def show(result: TrackOdds, *, every_row: bool = False) -> Iterator[list[str]]:
-    length = f" of {counted(result.length, 'tile')}" if result.length else ""
-    shape = f"a {'loop' if result.loop else 'line'}{length}"
-    start = f"tile {result.start}" if result.start else "just before tile 1"
-    jumps = listed(f"{source} to {target}" for source, target in result.jumps)
     yield prose(
-        f"{counted(result.throws, 'throw')} of {' '.join(result.die.split())} on {shape}, from {start}",
-        f"Jumps: {jumps}" if jumps else "",
+        f"{counted(result.throws, 'throw')} of {' '.join(result.die.split())} on {board(result)}",
+        f"Jumps: {jumps(result)}" if result.jumps else "",
     )
     best = next((row for row in result.tiles if row.tile == result.best), None)
     if best:

@@ -68,6 +68,10 @@ def columns(
     is_whole = all(each.at % 1 == 0 for each in chances)
     ticks = axis(whole=is_whole)
     ticks.grid, ticks.tickCount, ticks.labelOverlap = False, min(math.ceil(span / gap) + 1, 16), True
+    if gap != 1:
+        # Vega's own ticks fall on round numbers, which may lie between the bars.
+        places = round(span / gap) + 1
+        ticks.values = [chances[0].at + gap * place for place in range(0, places, math.ceil(places / 16))]
     scale = alt.Scale(domain=[chances[0].at - 0.8 * gap, chances[-1].at + 0.8 * gap], nice=False)
     bars = plot(rows).mark_rect()
     bars = bars.encode(
@@ -101,8 +105,12 @@ def bars(
     room = most + (most - least or 1) * 0.25
     scale = alt.Scale(domain=[least, min(room, 1) if percent else room], nice=False)
     along = alt.X("exact:Q", title=label(values), scale=scale, axis=axis(percent=percent))
-    words = base.mark_text(align="left", dx=5).encode(x="end:Q", text="words:N")
-    return titled(layers(base.mark_bar().encode(x=along), words), title, note, height=max(len(rows), 2) * ROW_HEIGHT)
+    # On a phone there is no room beyond a long bar.
+    is_long, words = alt.datum.end > least + (scale.domain[1] - least) / 2, base.encode(x="end:Q", text="words:N")
+    inside = words.mark_text(align="right", dx=-5, color="white").transform_filter(is_long)
+    beyond = words.mark_text(align="left", dx=5).transform_filter(~is_long)
+    marks = layers(base.mark_bar().encode(x=along), inside, beyond)
+    return titled(marks, title, note, height=max(len(rows), 2) * ROW_HEIGHT)
 
 
 def exactly(value: float, percent: bool) -> str:

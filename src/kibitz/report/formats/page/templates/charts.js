@@ -44,6 +44,15 @@
     figure.classList.add("drawn");
   }
 
+  function drawNow(figure) {
+    waiting.delete(figure);
+    return draw(figure).catch(error => {
+      figure.querySelector(".chart").textContent = "This chart could not be drawn.";
+      figure.classList.add("failed");
+      console.error(error);
+    });
+  }
+
   // Unlike a timer, a message is not held back in a hidden tab.
   const breath = () => new Promise(resolve => {
     const channel = new MessageChannel();
@@ -58,13 +67,9 @@
     const distance = figure => Math.abs(figure.getBoundingClientRect().top - innerHeight / 3);
     while (waiting.size) {
       await breath();
+      if (!waiting.size) break;
       const next = [...waiting].reduce((best, figure) => (distance(figure) < distance(best) ? figure : best));
-      waiting.delete(next);
-      await draw(next).catch(error => {
-        next.querySelector(".chart").textContent = "This chart could not be drawn.";
-        next.classList.add("failed");
-        console.error(error);
-      });
+      await drawNow(next);
     }
     isBusy = false;
   }
@@ -77,4 +82,10 @@
   const figures = document.querySelectorAll("figure");
   addEventListener("resize", () => request(figures));
   addEventListener("load", () => request(figures));
+  // Drawing waits only on promises, and the browser settles those before it lays out the pages.
+  addEventListener("beforeprint", () => figures.forEach(figure => drawings.has(figure) || drawNow(figure)));
+  // A finger that lifts has left the chart, which hides the tooltip. So a tap is told as a pointer that has come to rest.
+  addEventListener("click", ({ target, clientX, clientY }) => {
+    if (target.closest(".chart")) target.dispatchEvent(new PointerEvent("pointermove", { bubbles: true, clientX, clientY }));
+  });
 })();
