@@ -1,6 +1,7 @@
-"""The files in stored/ are as release 0.1.0 wrote them: version 1 of their formats. They are never rewritten."""
+"""The files in stored/ are in version 1 of their formats, as first released. They are never rewritten."""
 
 import pickle
+import warnings
 from pathlib import Path
 
 import pytest
@@ -86,3 +87,13 @@ def test_openspiel_state(pin, case):
     for state in (from_text, pickled_state):
         assert len(state.history()) == STATES[case][2]
         pin(f"stored/openspiel-{case}", play_on_in_openspiel(state))
+
+
+def test_saved_player(pin):
+    """It was made by: kibitz learn race.py --effort 0.02 --out player-1.player"""
+    agents = [f"expert:file={STORED / 'player-1.player'}", "random"]
+
+    with warnings.catch_warnings(action="error"):
+        result = kibitz.simulate("race.py", agents, games=200, seed=1, engine="python")
+
+    pin("stored/player-1", {"wins": [seat.wins for seat in result.seats], "decisions": result.decisions.mean})

@@ -126,6 +126,6 @@ def test_every_target_has_a_bar_and_labels_stand_at_the_bars():
 
 
 def test_a_tracks_caption_tells_of_its_loop_and_jumps():
-    chart, *_ = charts_of(kibitz.track(die="d6", throws=2, tiles=8, loop=True, jumps="3:7"))
+    chart, *_ = charts_of(kibitz.track(die="d6", throws=2, tiles=8, loop=True, jump="3:7"))
 
     assert "on a loop of 8 tiles" in (note := " ".join(chart.title.subtitle)) and "Jumps: 3 to 7" in note

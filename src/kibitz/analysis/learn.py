@@ -93,7 +93,7 @@ def learn(
     from_: AgentSource | os.PathLike[str] | None = None,
     toward: str | None = None,
     against: AgentSource | None = None,
-    for_: str = "win",
+    for_: str | None = None,
     set: Settings = None,
     seed: Number = None,
     jobs: Number = None,
@@ -108,15 +108,17 @@ def learn(
     Raises `KibitzError` for faulty rules or input. Ctrl-C raises `Interrupted`, and `out` keeps what was learned.
     """
     plan = make_plan(seed=0 if seed is None else seed, jobs=jobs, cluster=cluster, sigma=sigma)
-    if for_ not in ("win", "score"):
+    if for_ not in (None, "win", "score"):
         raise UsageError(f"for must be win or score, not {brief(for_)}")
     if toward is not None and not (isinstance(toward, str) and toward):
         raise UsageError(f"toward must be a tally's name, not {brief(toward)}")
-    lesson = Lesson(_read_effort(effort), plan.seed, for_ == "score")
+    usual_efforts = _read_effort(effort)
     file = None if out is None else _check_out(out)
     given: list[AgentSource] = ["expert", *(each for each in (from_, against) if callable(each))]
     with open_study(game, set, given, plan, None) as study, watching_learning(progress):
         start, teacher = _read_start(study, from_)
+        for_score = start.schooling.for_score if start and for_ is None else for_ == "score"
+        lesson = Lesson(usual_efforts, plan.seed, for_score)
         sources = [each for each in (teacher, against) if each is not None]
         places = [FIRST_GUEST + index for index in study.seat(sources or ["random"])]
         guests = study.setup.agents if sources else ()
@@ -186,9 +188,9 @@ def _result(
         level=plan.level,
         decisions=schooling.decisions,
         seconds=outcome.seconds,
-        played_for="score" if schooling.for_score else "win",
-        lowest_wins=study.seating.lowest_wins,
-        even_share=None if outcome.is_one_side else 1 / len(study.seating.sides),
+        played_for="score" if outcome.terms.for_score else "win",
+        lowest_wins=outcome.terms.lowest_wins,
+        even_share=None if outcome.terms.is_one_side else 1 / len(study.seating.sides),
         reply_to=None if opponent is None else opponent.name,
         started_from=origin,
         climbed=list(schooling.tallies),

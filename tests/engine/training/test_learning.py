@@ -167,3 +167,48 @@ def test_rules_that_do_not_compile_are_learned_in_cpython(write, tmp_path):
 
     assert (result.engine, against(result, "random").score.mean) == ("python", 1)
     assert "die" in files.load(tmp_path / "player").model.inputs.names
+
+
+def test_a_version_that_can_be_lost_is_played_for_the_win():
+    sure, risky = kibitz.sweep(toys.Target, "target=0,8", BRIEF, games=2000, seed=1, sigma=5).rows
+
+    assert sure.seats[0].score.mean == 6
+    assert risky.seats[0].win.low < 0.4 < risky.seats[0].win.high
+
+
+def test_it_remembers_clues_that_all_have_heard():
+    assert against(kibitz.learn(toys.Doors, effort=0.03), "random").win.mean == 1
+
+
+def test_seats_that_share_a_score_play_together_and_by_the_terms_on_which_games_end():
+    result = kibitz.learn(toys.Kitty, effort=0.03)
+
+    assert (against(result, "random").score.mean, result.even_share) == (0, None)
+    assert (result.lowest_wins, result.beaten_by) == (True, [])
+
+
+def test_other_numbers_of_cards_are_other_rules(write, tmp_path):
+    game = write("""
+        class Bet(Game):
+            def __init__(self):
+                super().__init__(1)
+                self.bag = Pile(["red"] * 6 + ["black"] * 4, ordered=False)
+
+            def play(self):
+                return choose(0, ["red", "black"]) == self.bag.draw(Pile())
+        """)
+    kibitz.learn(game, effort=0.01, out=(path := tmp_path / "player"))
+
+    with pytest.warns(kibitz.KibitzWarning, match="with other rules, parameters or cards"):
+        kibitz.simulate(game, f"expert:file={path}", set="red.copies=1", games=1, engine="python")
+
+
+def test_a_game_that_is_too_long_is_not_called_endless(write):
+    game = write("""
+        class Long(Game):
+            def play(self):
+                return [sum(choose(0, [0, 1]) for _ in range(25_000))]
+        """)
+
+    with pytest.raises(kibitz.KibitzError, match="too long to learn\nA player can learn only games of up to 20,000"):
+        kibitz.learn(game)

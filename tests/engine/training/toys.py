@@ -1,6 +1,6 @@
 """Games so small that a player learns them in a moment, and whose right play is known."""
 
-from kibitz import NOBODY, Game, Pile, choose, choose_some, choose_together, roll, strategy, tally
+from kibitz import NOBODY, Game, Pile, Result, announce, choose, choose_some, choose_together, roll, strategy, tally
 
 
 class Nim(Game):
@@ -112,3 +112,34 @@ class Haystack(Game):
 
     def play(self):
         return [choose(0, range(10_000)) + roll(100)]
+
+
+class Target(Game):
+    """Six for sure, or ten two times in five."""
+
+    def __init__(self, target=0):
+        super().__init__(1)
+        self.target = target
+
+    def play(self):
+        score = 6 if choose(0, ["safe", "bold"]) == "safe" else 10 * (roll(5) <= 2)
+        return Result([score], winners=[0] if score >= self.target else [])
+
+
+class Doors(Game):
+    def play(self):
+        door = roll(4, seen_by=NOBODY)
+        announce("odd" if door % 2 else "even")
+        announce("high" if door > 2 else "low")
+        return choose(0, [1, 2, 3, 4]) == door
+
+
+class Kitty(Game):
+    """Both get what both put in, and the least is best. The rules name no team, and tell of that only in play."""
+
+    def __init__(self):
+        super().__init__(2)
+
+    def play(self):
+        self.lowest_wins = True
+        return [choose(0, range(6)) + choose(1, range(6))] * 2

@@ -88,6 +88,8 @@ def _skill(profile: Profile, claims: Claims) -> Iterator[Finding]:
     def lead(one: Estimate, other: Estimate) -> float:
         return gap(one, other) * (1 if sign * one.mean > sign * other.mean else -1)
 
+    # Of equals, the one that has beaten the others.
+    skilled.sort(key=lambda each: each.agent != profile.lineups[:2][-1].agent)
     best = max(skilled, key=lambda each: (lead(figures[each.agent], baseline), sign * figures[each.agent].mean))
     pays = lead(figures[best.agent], baseline) > 0
     if pays:

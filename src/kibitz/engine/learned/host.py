@@ -138,7 +138,7 @@ class LearnedHost(ViewHost):
         """Of the views and of the options that have been logged."""
         logs, names = (self.learned.views, self.learned.options), list(self._columns)
         views, options = (Sample(names, np.array(numbers_of(log.terms, log.length), np.int64)) for log in logs)
-        if not self.features.has_met_private:
+        if not (self.features.has_met_private or self.features.has_met_announcement):
             # What others chose tells of what they know. Where none knows more, the position has all that matters.
             is_old = np.array([_age_of(name) > 1 for name in names])
             views = Sample(names, views.terms[~is_old[views.terms & 0xFFFFFFFF]])
@@ -163,7 +163,7 @@ class LearnedHost(ViewHost):
         table.views.length = table.options.length = table.logged = table.tokens = table.traits = 0
         table.known_options = allocate(Array[KnownOption], 1 << KNOWN_BITS)
         clear(self._row)
-        self.features.has_met_private = False
+        self.features.has_met_private = self.features.has_met_announcement = False
         self.features.ages = nodes.REMEMBERED if is_logging else min(max(map(_age_of, of_views)), nodes.REMEMBERED)
         if not self.is_native and not is_logging:
             roots = {name.partition("[")[0].partition(".")[0].partition(" ")[0] for name in of_views}

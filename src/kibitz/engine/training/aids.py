@@ -1,5 +1,6 @@
 """For a game that random play hardly ever wins: which strategies and tallies might show the way."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,9 +18,18 @@ class Aid(NamedTuple):
     tallies: tuple[str, ...] = ()  # to climb
 
 
+def share_one_fate(totals: Totals) -> bool:
+    """Whether seats that are in no team play together all the same. A contest that is always drawn at 0 does not."""
+    won, (least, most) = totals.wins(range(totals.players)), totals.scores[0].bounds()
+    is_level = all(each.sums() == totals.scores[0].sums() for each in totals.scores)
+    return (
+        not totals.cooperative and is_level and won == totals.shared_by_all and (least < most or won < totals.finished)
+    )
+
+
 def lacks_wins(totals: Totals) -> bool:
-    """And lacks a score to go by."""
-    if totals.cooperative:
+    """And lacks a lead over others to go by."""
+    if totals.cooperative or share_one_fate(totals):
         return totals.wins(range(totals.players)) <= FEW_WINS * totals.finished
     return totals.shared_by_all == totals.finished and all(len(set(each.bounds())) == 1 for each in totals.scores)
 
@@ -34,7 +44,9 @@ def aids_to_try(practice: Practice, totals: Totals) -> list[Aid]:
 
 
 def check_tally(practice: Practice, totals: Totals, name: str) -> None:
-    if name.partition("[")[0] not in (known := _tallies(practice, totals)):
+    known, labels = _tallies(practice, totals), [*totals.tallies, *practice.tally_labels()]
+    # Each seat climbs its own part of a tally, so no label with a seat is one to climb.
+    if name not in known and name not in [re.sub(r"\[seat \d+]$", "", label) for label in labels]:
         hints = [nearest(name, known), f"Its tallies are: {listed(known)}." if known else "Add one with tally()."]
         raise KibitzError("\n".join([f"trial games met no tally named {name!r}", *filter(None, hints)]))
 

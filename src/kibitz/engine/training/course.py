@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from kibitz.engine.core.interface import Batch
 from kibitz.engine.core.learning_progress import report_learning
+from kibitz.engine.core.totals import Totals
 from kibitz.engine.endless_games import never_ends
-from kibitz.engine.training.aids import Aid, aids_to_try, check_tally, lacks_wins
-from kibitz.engine.training.matches import Examiner, Match
-from kibitz.engine.training.practice import AT_RANDOM, Practice
+from kibitz.engine.learned.host import Exercise
+from kibitz.engine.training.aids import Aid, aids_to_try, check_tally, lacks_wins, share_one_fate
+from kibitz.engine.training.matches import Examiner, Match, Terms
+from kibitz.engine.training.practice import AT_RANDOM, Practice, Task
 from kibitz.engine.training.schedule import Goal, Schedule, Survey
-from kibitz.engine.training.trainer import Trainer
+from kibitz.engine.training.trainer import MOST_CHOICES, Trainer
 from kibitz.players.agent import Lesson
 from kibitz.players.learned.network import FIRST_TRAIT
 from kibitz.players.learned.player import Model, Player, Schooling
@@ -62,7 +64,7 @@ class Trial(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Outcome:
     player: Player
-    is_one_side: bool
+    terms: Terms
     engine: str
     seconds: float
     curve: list[Checkpoint]
@@ -111,23 +113,37 @@ class Course:
     def _plan(self, survey: Survey) -> None:
         practice, syllabus, trainer, totals = self._practice, self._syllabus, self._chosen.trainer, survey.totals
         if not totals.finished:
-            raise never_ends(practice.setup, Batch((AT_RANDOM,) * totals.players, 0, 0, totals.unfinished))
-        is_one_side = len(practice.seating.sides) == 1 or totals.cooperative == totals.finished
+            raise self._too_long(totals)
+        is_untold_team = len(practice.seating.sides) > 1 and share_one_fate(totals)
+        is_one_side = len(practice.seating.sides) == 1 or totals.cooperative == totals.finished or is_untold_team
         if syllabus.opponent is not None and is_one_side:
             raise KibitzError("this game has no opponents, so there is no best reply to learn")
         if syllabus.tally is not None:
             check_tally(practice, totals, syllabus.tally)
         # With nobody to beat and no way to lose, only the score is left to play for.
         always_wins = is_one_side and not totals.cooperative and totals.wins(range(totals.players)) == totals.finished
-        for_score = syllabus.lesson.for_score or self._before.for_score or always_wins
+        for_score = syllabus.lesson.for_score or always_wins
         tallies = (syllabus.tally,) if syllabus.tally else self._before.tallies
-        trainer.goal = Goal(for_score, tallies, syllabus.opponent, syllabus.teacher)
+        trainer.goal = Goal(for_score, tallies, syllabus.opponent, syllabus.teacher, is_untold_team)
         must_mix = practice.has_secrets and not is_one_side and syllabus.opponent is None
         effort, begin = syllabus.lesson.effort, min(self._before.progress, REFRESHER)
         if self._has_other_rules and begin > _RELEARNING:
             effort, begin = effort * (1 - begin) / (1 - _RELEARNING), _RELEARNING
         trainer.schedule = Schedule.of(survey, effort, begin, must_mix=must_mix, is_native=practice.is_native)
-        self._examiner = Examiner(practice, self._seed, is_one_side=is_one_side, for_score=for_score)
+        self._examiner = Examiner(
+            practice, self._seed, Terms(is_one_side, for_score, 2 * totals.with_lowest_wins > totals.finished)
+        )
+
+    def _too_long(self, totals: Totals) -> KibitzError:
+        practice, games = self._practice, Batch((AT_RANDOM,) * totals.players, 0, 0, totals.unfinished)
+        limit = (
+            f"A player can learn only games of up to {MOST_CHOICES:,} choices and {practice.setup.max_steps:,} steps."
+        )
+        if practice.play(Task(games, Exercise(practice.seated))).finished:
+            return KibitzError(f"these games are too long to learn\n{limit}")
+        error = never_ends(practice.setup, games)
+        error.args = (f"{error}\n{limit}",)
+        return error
 
     def _train(self, candidate: _Candidate, stop: float, *, is_measured: bool) -> None:
         trainer, schedule = candidate.trainer, candidate.trainer.schedule
@@ -156,9 +172,9 @@ class Course:
         matches = examiner.against_all(trainer, model, cut, games)
         self._curve.append(Checkpoint(trainer.decisions, matches))
         hardest = min(matches, key=examiner.edge)
-        figure = hardest.ours.figure(examiner.for_score)[0]
-        self._news = f"scores {figure:.4g}" if examiner.for_score else f"wins {figure:.0%}"
-        self._news += "" if examiner.is_one_side else f" against {hardest.agent}"
+        figure = hardest.ours.figure(examiner.terms.for_score)[0]
+        self._news = f"scores {figure:.4g}" if examiner.terms.for_score else f"wins {figure:.0%}"
+        self._news += "" if examiner.terms.is_one_side else f" against {hardest.agent}"
         return matches
 
     def _try_aids(self) -> None:
@@ -172,7 +188,7 @@ class Course:
             self._trials = [self._trial(each, min(share, self._syllabus.lesson.stop)) for each in candidates]
             # A win that all share counts for nothing. Of equals, the last has the most to climb.
             shares = [(each.match.ours.figure(False)[0], each.match.theirs.figure(False)[0]) for each in self._trials]
-            wins = [ours - theirs * (not examiner.is_one_side) for ours, theirs in shares]
+            wins = [ours - theirs * (not examiner.terms.is_one_side) for ours, theirs in shares]
             self._chosen = candidates[max(range(len(wins)), key=lambda at: (wins[at], at))]
             if max(wins) >= _ENOUGH_WINS:
                 break
@@ -211,7 +227,7 @@ class Course:
                 beaten_by=tuple(
                     match.agent for match in [*matches, *selves] if examiner.is_clear(match, -1, _CLEAR_GAIN)
                 ),
-                never_wins=examiner.is_one_side and not examiner.for_score and not matches[0].ours.wins,
+                never_wins=examiner.terms.is_one_side and not examiner.terms.for_score and not matches[0].ours.wins,
             )
             player = replace(player, schooling=schooling)
         return replace(self._outcome(player), matches=matches, earlier=selves)
@@ -228,7 +244,7 @@ class Course:
 
     def _outcome(self, player: Player) -> Outcome:
         engine, seconds = self._practice.engine.name, time.perf_counter() - self._began
-        return Outcome(player, self._examiner.is_one_side, engine, seconds, self._curve, self._trials)
+        return Outcome(player, self._examiner.terms, engine, seconds, self._curve, self._trials)
 
     def _player(self, cut: float) -> Player:
         trainer = self._chosen.trainer
@@ -236,7 +252,7 @@ class Course:
             self._schooling,
             decisions=self._before.decisions + trainer.decisions,
             progress=trainer.progress,
-            for_score=trainer.goal.for_score,
+            for_score=self._syllabus.lesson.for_score,
             teacher=self._name_of(trainer.goal.teacher) or self._before.teacher,
             tallies=trainer.goal.tallies,
         )

@@ -44,11 +44,20 @@ class Match:
     theirs: Record  # in one of the other places
 
 
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """As trial games have ended."""
+
+    is_one_side: bool
+    for_score: bool
+    lowest_wins: bool
+
+
 class Examiner:
-    def __init__(self, practice: Practice, seed: int, *, is_one_side: bool, for_score: bool) -> None:
+    def __init__(self, practice: Practice, seed: int, terms: Terms) -> None:
         self._practice, self._seed, self._played = practice, first_state(seed, 1, 0), 0
-        self.is_one_side, self.for_score = is_one_side, for_score
-        self._sides = (tuple(range(practice.seating.players)),) if is_one_side else practice.seating.sides
+        self.terms = terms
+        self._sides = (tuple(range(practice.seating.players)),) if terms.is_one_side else practice.seating.sides
         self._alone: dict[int, Record] = {}  # by agent, where there are no opponents
 
     def games(self, trainer: Trainer, share: float, least: int, most: int) -> int:
@@ -58,9 +67,10 @@ class Examiner:
 
     def against_all(self, trainer: Trainer, model: Model, cut: float, games: int) -> list[Match]:
         """Random play, and the table's other agents."""
-        agents = range(AT_RANDOM, len(self._practice.setup.agents))
+        names = [each.name for each in self._practice.setup.agents]
+        agents = [agent for agent in range(AT_RANDOM, len(names)) if names[agent] not in names[AT_RANDOM:agent]]
         matches = [self.match(trainer, model, cut, agent, games) for agent in agents]
-        return [replace(match, ours=matches[0].ours) for match in matches] if self.is_one_side else matches
+        return [replace(match, ours=matches[0].ours) for match in matches] if self.terms.is_one_side else matches
 
     def match(self, trainer: Trainer, model: Model, cut: float, other: int | tuple[Model, float], games: int) -> Match:
         """Against an agent of the table, or another network with its cut."""
@@ -69,7 +79,7 @@ class Examiner:
             seated[EARLIER] = Seated(other[0], PLAYS, other[1], 2 * trainer.longest)
         agent, exercise = other if isinstance(other, int) else EARLIER, Exercise(seated, None, trainer.most_choices)
         name = self._practice.setup.agents[agent].name
-        if not self.is_one_side:
+        if not self.terms.is_one_side:
             return Match(name, *self._play(LEARNER, agent, exercise, games))
         if agent == EARLIER or agent not in self._alone or 2 * self._alone[agent].games < games:
             self._alone[agent] = self._play(agent, agent, exercise, games)[0]
@@ -94,13 +104,15 @@ class Examiner:
 
     def edge(self, match: Match) -> float:
         """How much better we did, in standard deviations of one game's result."""
-        (ours, our_sd), (theirs, their_sd) = (each.figure(self.for_score) for each in (match.ours, match.theirs))
+        (ours, our_sd), (theirs, their_sd) = (each.figure(self.terms.for_score) for each in (match.ours, match.theirs))
         spread = math.sqrt((our_sd * our_sd + their_sd * their_sd) / 2)
-        sign = -1 if self.for_score and self._practice.seating.lowest_wins else 1
+        sign = -1 if self.terms.for_score and self.terms.lowest_wins else 1
         return sign * ((ours - theirs) / spread if spread else 5.0 * ((ours > theirs) - (ours < theirs)))
 
     def is_clear(self, match: Match, direction: int, least: float) -> bool:
         """Whether the edge goes that way by at least so much, and by more than luck would."""
         # Where one side's gain is the other's loss, the two errors add up.
-        error = (math.sqrt(2) if self.is_one_side else 2) / math.sqrt(max(min(match.ours.games, match.theirs.games), 1))
+        error = (math.sqrt(2) if self.terms.is_one_side else 2) / math.sqrt(
+            max(min(match.ours.games, match.theirs.games), 1)
+        )
         return direction * self.edge(match) > max(least, _SURE * error)

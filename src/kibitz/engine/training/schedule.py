@@ -49,6 +49,7 @@ class Goal:
     tallies: tuple[str, ...] = ()  # climbed early on
     opponent: int | None = None  # the agent in the other seats, for a best reply
     teacher: int | None = None  # the agent that it copies early on
+    climbs_score: bool = False  # where all seats get one score, so that none has a lead
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +78,10 @@ class Schedule:
     def step(self, decisions: int, goal: Goal, choices: float, *, imitates: bool) -> Step:
         """`choices` are those of one seat in one game."""
         left = 1 - self.progress(decisions)
-        tally = TALLY_WEIGHT * left * bool(goal.tallies)
-        rewards = Rewards(0, SCORE_WEIGHT, 0, tally) if goal.for_score else Rewards(1, 0, LEAD_WEIGHT * left, tally)
+        tally, lead = TALLY_WEIGHT * left * bool(goal.tallies), LEAD_WEIGHT * left
+        rewards = (
+            Rewards(0, SCORE_WEIGHT, 0, tally) if goal.for_score else Rewards(1, lead * goal.climbs_score, lead, tally)
+        )
         entropy = 0.0 if imitates else max(ENTROPY / math.sqrt(max(choices, 1)), LEAST_ENTROPY)
         # Mixed play's circles shrink at a low rate and under a firm pull to the middle. A small game can afford both.
         care = self.ease * self.must_mix

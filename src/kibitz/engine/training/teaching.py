@@ -2,13 +2,13 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TypeAlias
 
 from kibitz.engine.core.disk_cache import cached, rules_digest
-from kibitz.engine.core.interface import Setup
+from kibitz.engine.core.interface import GameFault, Setup
 from kibitz.engine.core.learning_progress import report_learning
 from kibitz.engine.cpython.worker import PLAYING
 from kibitz.engine.learned.host import LearnedPlayers
@@ -30,8 +30,11 @@ from kibitz.rules.loading.lints import warn_of
 from kibitz.rules.loading.open_rules import Rules, card_edits
 from kibitz.rules.parameters import Settings
 from kibitz.rules.phrases import counted, listed
+from kibitz.rules.pile import Pile
 from kibitz.rules.source.function_text import source_text
 from kibitz.rules.source.gc_pause import no_collections
+from kibitz.rules.state.reachable import find_reachable
+from kibitz.rules.value_text import written
 
 MOST_STRATEGIES = 8  # that a player is measured against
 # By lesson and number of seats: the digest of a run's first version, and its player. The others' go on from that one.
@@ -73,13 +76,15 @@ class School:
     def _blank_schooling(self) -> Schooling:
         """Its digest is the same in every version of Python and of kibitz, as that of the cache is not."""
         with PLAYING:
-            lines = (source_text(type(self._game).play.__code__.co_filename) or "").splitlines()
-            texts = [text for line in lines if (text := line.strip()) and not text.startswith("#")]
+            found, cards = find_reachable([self._game]), CardNames(self._game)
+            texts = sorted(map(_rules_in, {each.__code__.co_filename for each in (self._game.play, *found.functions)}))
             arguments = {name: each.default for name, each in self._rules.parameters.items()}
-            plain = arguments | self._rules.arguments(self._settings) | card_edits(self._settings)
-            facts = texts, [(name, value) for name, value in plain.items() if type(value) in (int, float, bool, str)]
-            digest = hashlib.sha256(repr((facts, list(CardNames(self._game).codes))).encode()).hexdigest()
-        return Schooling(type(self._game).__name__, self._game.players, digest[:32])
+            given = arguments | self._rules.arguments(self._settings) | card_edits(self._settings)
+            piles = [sorted(map(cards.full, each._cards)) for each in found.values if isinstance(each, Pile)]
+            facts = texts, [(name, written(value)) for name, value in given.items()], sorted(piles)
+        return Schooling(
+            type(self._game).__name__, self._game.players, hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
+        )
 
     def seated(self, setup: Setup, firsts: Firsts) -> Setup:
         """With its `learned`. Warns of whatever is known against those players."""
@@ -90,10 +95,11 @@ class School:
                 warn_of(weakness(agent.name, player.schooling))
         if not players:
             return setup
-        first = next(iter(players))
-        return dataclasses.replace(
-            setup, learned=LearnedPlayers(self._secrets, _shapes(players[first], first), players)
-        )
+        # One table names its features in one way. That must suit those who have learned these very rules.
+        first = min(players, key=lambda lesson: players[lesson].schooling.rules != self._blank_schooling.rules)
+        shapes = _shapes(players[first], first)
+        _warn_of_other_shapes(players, shapes)
+        return dataclasses.replace(setup, learned=LearnedPlayers(self._secrets, shapes, players))
 
     def _player(self, lesson: Lesson, firsts: Firsts) -> Player:
         if lesson.file is not None:
@@ -129,6 +135,9 @@ class School:
         report_learning(0.0, "compiling")
         try:
             return self._teach(syllabus, guests, learned)
+        except GameFault as fault:
+            hint = "That was a practice game of a player that was learning, and --trace cannot replay it."
+            raise KibitzError(f"{fault}\n{hint} kibitz check may find the same fault.") from fault
         finally:
             report_learning(1.0, "")
 
@@ -136,6 +145,7 @@ class School:
         start, players = syllabus.start, learned.players if learned else {}
         is_same = start is not None and start.schooling.rules == self._blank_schooling.rules
         shapes = Shapes.from_plain(start.shapes) if start and is_same else find_shapes(self._game, self._secrets)
+        _warn_of_other_shapes(players, shapes)
         setup = Setup(self._game, tuple(guests), learned=LearnedPlayers(self._secrets, shapes, players))
         others = [each for each in self._strategies if each.name not in [guest.name for guest in guests]]
         # A full collection goes over all that the compiler has left, and naming features would bring on many.
@@ -146,6 +156,20 @@ class School:
     def remember(self, lesson: Lesson, player: Player) -> None:
         """So that the agent with this lesson need not learn it again."""
         cached(self._digest, lesson, lambda: files.as_bytes(player))
+
+
+def _rules_in(file: str) -> list[str]:
+    return [line.rstrip() for line in (source_text(file) or "").splitlines() if line.strip()[:1] not in ("", "#")]
+
+
+def _warn_of_other_shapes(players: Mapping[Lesson, Player], shapes: Shapes) -> None:
+    for lesson, player in players.items():
+        if lesson.file is not None and player.shapes != shapes.as_plain():
+            warn_of(
+                f"{lesson.file}: this player knows the game's features by other names than the player that it meets, "
+                "so it plays worse here than it would alone.\n"
+                f"To bring it up to date: kibitz learn GAME --from {lesson.file} --out FILE"
+            )
 
 
 def _shapes(player: Player, lesson: Lesson) -> Shapes:

@@ -27,7 +27,7 @@ from kibitz.players.learned.player import Model
 _TASKS = 8  # in a round
 _ROUNDS_IN_FLIGHT = 2
 _SURVEY_DECISIONS, _SURVEY_GAMES = 6000, 30
-_LEAST_MOST_CHOICES, _FIRST_MOST_CHOICES = 200, 20_000
+_LEAST_MOST_CHOICES, MOST_CHOICES = 200, 20_000
 _MOST_EARLIER_SELVES = 6
 _ROUNDS_BETWEEN_SAMPLES = 4  # of the networks whose mean is taken
 
@@ -71,7 +71,7 @@ class Trainer:
     @property
     def most_choices(self) -> int:
         """A game in which networks make more is broken off."""
-        return max(4 * self.longest, _LEAST_MOST_CHOICES) if self.longest else _FIRST_MOST_CHOICES
+        return max(4 * self.longest, _LEAST_MOST_CHOICES) if self.longest else MOST_CHOICES
 
     def _no_totals(self) -> Totals:
         return Totals(self._players, self.practice.seating.teams)

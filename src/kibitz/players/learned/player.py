@@ -45,7 +45,7 @@ class Schooling:
     rules: str = ""  # a digest of their text, parameters and cards
     decisions: int = 0  # that it has learned from
     progress: float = 0.0  # the share of its training that it has had
-    for_score: bool = False
+    for_score: bool = False  # whether it was asked to play for that
     teacher: str | None = None  # the strategy that it copied at first
     tallies: tuple[str, ...] = ()  # that it climbed
     is_rising: bool = False  # whether it was still getting stronger at the end

@@ -1,7 +1,8 @@
 """The page's tables."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from kibitz.analysis.report.results import Lineup, Profile
@@ -48,13 +49,17 @@ def lineups_table(profile: Profile, level: float) -> PageTable:
     tallies = sorted(
         (each for each in labels if each.partition("[")[0] not in lineups[0].roles), key=lambda each: "[" in each
     )
-    for name in tallies[:_MOST_ROWS]:
-        rows.append(
-            (name, [mean_cells(each.tallies[name]) if name in each.tallies else ("0", "never") for each in lineups])
-        )
+    rows += [(name, _tally_cells(lineups, name)) for name in tallies[:_MOST_ROWS]]
     note = f"Each kind of player takes every seat. Means per game, over their {interval_header(level)}s."
     note += f" These are the first {_MOST_ROWS} of {len(tallies):,} tallies." * (len(tallies) > _MOST_ROWS)
     return PageTable("Simulated", note, ["Players", *(each.agent for each in lineups)], rows)
+
+
+def _tally_cells(lineups: Sequence[Lineup], name: str) -> list[Cell]:
+    """A line-up of few games cannot tell that the tally is a count, but all of them together can."""
+    spreads = [each.tallies.get(name) for each in lineups]
+    floor = 0.0 if all(each.histogram[0].value >= 0 for each in spreads if each) else -math.inf
+    return [mean_cells(replace(each, low=max(each.low, floor))) if each else ("0", "never") for each in spreads]
 
 
 def matchup_tables(profile: Profile, level: float) -> Iterator[PageTable]:

@@ -3,7 +3,7 @@
 import copy
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -162,7 +162,7 @@ class CardEditor:
             for place in places[count:]:
                 runs[place] = []
             # A card that play may change has to be its own object.
-            is_value = type(card).__hash__ is not None and type(card).__eq__ is not object.__eq__
+            is_value = isinstance(card, Hashable) and copy.copy(card) == card
             runs[places[-1]] += [card if is_value else copy.copy(card) for _ in range(count - len(places))]
         return [card for run in runs for card in run]
 
@@ -188,4 +188,4 @@ def _read(card: str, field: str, kind: Any, value: Any) -> Any:
 def _parameters(cls: type) -> dict[str, Parameter]:
     if issubclass(cls, tuple):
         return parameters_of(cls.__new__, 1) if inspect.isfunction(cls.__new__) else {}
-    return parameters_of(cls) if inspect.isfunction(cls.__init__) else {}  # type: ignore[misc]
+    return parameters_of(cls) if inspect.isfunction(cls.__init__) else {}

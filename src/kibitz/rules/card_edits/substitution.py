@@ -30,7 +30,8 @@ def substitute(
     changed = set()
     # What is held comes before its holder, which may have it as a key.
     for holder in [*map(renewed, reversed(found.values)), Variables(found.globals)]:
-        accessors = layout(type(holder))
+        cls: Any = type(holder)
+        accessors = layout(cls)
         items = accessors.read(holder) if accessors.write is not None else []
         others = list(map(renewed, items))
         if accessors.write and any(a is not b or id(a) in changed for a, b in zip(items, others, strict=True)):

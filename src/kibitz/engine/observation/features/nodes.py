@@ -92,6 +92,7 @@ class Features(Record):
     counts_owners: bool
     ages: int  # how many of the choices that a seat remembers are written
     has_met_private: bool  # a pile, a roll or a choice that some seats see and others do not
+    has_met_announcement: bool
     slots_used: int
     slot_bits: int
     at: int  # the token of the kind that the host is being asked about

@@ -147,6 +147,7 @@ class Recall(Tracker):
     def on_announce(self, value: Any, viewers: int) -> None:
         kind, no_ask = kind_of(value, 0), kind_of(None, 0)
         self.note_viewers(viewers)
+        features().has_met_announcement = True
         for seat in range(self.players):
             if viewers >> seat & 1:
                 self._remember(seat, memory_of(NO_SEAT, AN_OPTION, no_ask, kind))
