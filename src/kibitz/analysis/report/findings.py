@@ -89,8 +89,8 @@ def _skill(profile: Profile, claims: Claims) -> Iterator[Finding]:
         return gap(one, other) * (1 if sign * one.mean > sign * other.mean else -1)
 
     # Of equals, the one that has beaten the others.
-    skilled.sort(key=lambda each: each.agent != profile.lineups[:2][-1].agent)
-    best = max(skilled, key=lambda each: (lead(figures[each.agent], baseline), sign * figures[each.agent].mean))
+    in_order = sorted(skilled, key=lambda each: each.agent != profile.lineups[:2][-1].agent)
+    best = max(in_order, key=lambda each: (lead(figures[each.agent], baseline), sign * figures[each.agent].mean))
     pays = lead(figures[best.agent], baseline) > 0
     if pays:
         headline = f"Skill pays: {_feat(profile, best, figures[best.agent], baseline)}."
