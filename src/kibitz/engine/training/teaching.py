@@ -77,7 +77,8 @@ class School:
         """Its digest is the same in every version of Python and of kibitz, as that of the cache is not."""
         with PLAYING:
             found, cards = find_reachable([self._game]), CardNames(self._game)
-            texts = sorted(map(_rules_in, {each.__code__.co_filename for each in (self._game.play, *found.functions)}))
+            codes = [type(self._game).play.__code__, *(function.__code__ for function in found.functions)]
+            texts = sorted(map(_rules_in, {code.co_filename for code in codes}))
             arguments = {name: each.default for name, each in self._rules.parameters.items()}
             given = arguments | self._rules.arguments(self._settings) | card_edits(self._settings)
             piles = [sorted(map(cards.full, each._cards)) for each in found.values if isinstance(each, Pile)]
