@@ -53,7 +53,8 @@ def test_a_sheet_has_a_line_for_each_setting(write):
 def test_charts_are_drawn(write, vary):
     values, changes, *_ = charts_of(kibitz.sweep(write(RACE), vary, games=20, engine="python"))
     assert "Win share" in svg_of(values)
-    assert "Change in win share" in json.dumps(changes.to_dict())
+    measure = "the gap from an even share" if "players=2,3" in vary else "win share"
+    assert f"Change in {measure}" in json.dumps(changes.to_dict())
 
 
 def test_a_fault_names_its_setting(write):

@@ -5,6 +5,7 @@ import json
 import math
 import os
 from pathlib import Path
+from types import FunctionType, SimpleNamespace
 
 import pytest
 
@@ -12,6 +13,7 @@ import kibitz
 from kibitz import Game, Result, choose, choose_some, pick, roll, strategy, tally
 from kibitz.compiler import pipeline
 from kibitz.engine.core.streams import below
+from kibitz.engine.native import host as native_host
 
 
 def figures(result):
@@ -172,3 +174,16 @@ def test_another_process_finds_the_entry_and_its_tally_names(cli, tmp_path):
         runs.append(json.loads(run.stdout) | {"seconds": None})
     assert runs[0] == runs[1]
     assert len(list(cache.iterdir())) == 1
+
+
+def test_one_long_pause_is_not_taken_for_an_endless_loop():
+    def is_stopped(times):
+        host = SimpleNamespace(progress=lambda: 1, block=SimpleNamespace(machine=SimpleNamespace(interrupt=False)))
+        hosts = iter([host] * (len(times) - 1) + [None])
+        clock = SimpleNamespace(monotonic=iter(times).__next__, sleep=lambda seconds: None)
+        # A copy, since the watchers of other tests' hosts must keep the real clock.
+        FunctionType(native_host._watch.__code__, {**vars(native_host), "time": clock})(hosts.__next__, 3.0)
+        return host.block.machine.interrupt
+
+    assert not is_stopped([0, 0.1, 60, 60.1])
+    assert is_stopped([step / 2 for step in range(9)])

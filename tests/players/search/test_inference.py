@@ -20,7 +20,7 @@ from tests.players.search import inferring
 
 
 @pytest.fixture
-def dealer(monkeypatch):
+def dealer(monkeypatch, tmp_path):
     """Native code that does for a test what it does for `infer=true`, in place of the trials' own tasks."""
 
     def start_chain(game):
@@ -28,9 +28,12 @@ def dealer(monkeypatch):
 
     def deals(game):
         choices = try_twins(game, natively=False).choices
-        monkeypatch.setattr(runners, "replay_changed", next_deal)
-        monkeypatch.setattr(runners.kernel, "try_twins", start_chain)
-        runner = runners.NativeRunner(game, choices, None)
+        with monkeypatch.context() as patch:
+            # The cache knows kibitz's own functions by their files, and so cannot tell this program from the usual one.
+            patch.setenv("KIBITZ_CACHE", str(tmp_path))
+            patch.setattr(runners, "replay_changed", next_deal)
+            patch.setattr(runners.kernel, "try_twins", start_chain)
+            runner = runners.NativeRunner(game, choices, None)
         record = runner.record
 
         def after(path, choices, seat, count, seed):

@@ -86,12 +86,14 @@ class NativeHost:
 
 
 def _watch(reference: "weakref.ref[NativeHost]", patience: float) -> None:
-    last, since = None, time.monotonic()
+    last, now, stalled = None, time.monotonic(), 0.0
     while (host := reference()) is not None:
-        progress = host.progress()
+        before, now, progress = now, time.monotonic(), host.progress()
+        # One long pause is no loop: in a large process, a garbage collection can take seconds.
+        stalled += min(now - before, patience / 3)
         if progress is None or progress != last:
-            last, since = progress, time.monotonic()
-        elif time.monotonic() - since > patience:
+            last, stalled = progress, 0.0
+        elif stalled > patience:
             host.block.machine.interrupt = True
         del host
         time.sleep(min(_WATCH_SECONDS, patience))

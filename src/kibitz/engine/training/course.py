@@ -32,9 +32,10 @@ _SOFTENING = 0.4  # of the scores of options, so that under new rules it tries a
 _COPYING, _MOST_COPYING, _ENOUGH_COPIES = 0.03, 0.3, 100_000
 # Each aid is tried this far, and further while none has led to enough wins.
 _TRIALS, _MOST_ON_TRIALS, _ENOUGH_WINS = (0.03, 0.06, 0.12), 0.5, 0.03
-# Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts, unless they cost it games.
-_MIXED_CUT, _SHARP_CUT = 0.05, 0.7
-_FEW_CHOICES = 8  # for a seat. Over fewer its doubts cost little, and to beat itself without them proves nothing
+# Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts. Over many choices the faint ones
+# add up to a cost, and it keeps only those that are strong, or fewer still if that clearly wins more.
+_MIXED_CUT, _FIRM_CUT, _SHARP_CUT = 0.05, 0.3, 0.7
+_FEW_CHOICES = 8  # for a seat
 _CLEAR_GAIN, _CLEAR_RISE = 0.06, 0.1  # in standard deviations of one game's result
 
 
@@ -123,6 +124,9 @@ class Course:
         # With nobody to beat and no way to lose, only the score is left to play for.
         always_wins = is_one_side and not totals.cooperative and totals.wins(range(totals.players)) == totals.finished
         for_score = syllabus.lesson.for_score or always_wins
+        if syllabus.start and bool(syllabus.start.score_scale) != for_score:
+            # Its habits served another aim, and it would never try what this one needs.
+            trainer.model.narrow[FIRST_TRAIT:] = 0
         tallies = (syllabus.tally,) if syllabus.tally else self._before.tallies
         trainer.goal = Goal(for_score, tallies, syllabus.opponent, syllabus.teacher, is_untold_team)
         must_mix = practice.has_secrets and not is_one_side and syllabus.opponent is None
@@ -239,8 +243,8 @@ class Course:
         if trainer.game_length < _FEW_CHOICES * self._practice.seating.players:
             return _MIXED_CUT
         games = examiner.games(trainer, 0.04, 1000, 40_000)
-        match = examiner.match(trainer, model, _SHARP_CUT, (model, _MIXED_CUT), games)
-        return _SHARP_CUT if examiner.is_clear(match, 1, _CLEAR_GAIN) else _MIXED_CUT
+        match = examiner.match(trainer, model, _SHARP_CUT, (model, _FIRM_CUT), games)
+        return _SHARP_CUT if examiner.is_clear(match, 1, _CLEAR_GAIN) else _FIRM_CUT
 
     def _outcome(self, player: Player) -> Outcome:
         engine, seconds = self._practice.engine.name, time.perf_counter() - self._began
