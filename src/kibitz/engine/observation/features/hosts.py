@@ -144,13 +144,18 @@ class NativeFeatures(FeatureHost):
         """Raises `OutsideSubset` if the rules do not compile."""
         super().__init__(setup, secrets)
         program = cache.compiled(kernel.features_source(setup, self.layout))
-        services = {**self.services(), nodes.new_node: lambda *step: self.names.new_node(*step)}
+        services = {**self.services(), nodes.new_node: self._new_node}
         self.host, self._max_steps = NativeHost(Executable(program), setup, services), setup.max_steps
         self.attach(self.host.block, program.legend)
         self.registers = registers = self.host.block.registers(kernel.EpisodeRegisters)
         views = self.host.block.registers(kernel.ViewRegisters)
         views.features, views.groups, registers.look = self.features, self.groups, self.look
         self.make_room(1, 0)
+
+    def _new_node(self, parent: int, how: int, step: int) -> int:
+        """The first view names hundreds, which on a busy machine must not pass for an endless loop."""
+        self.host.table.pulse += 1
+        return self.names.new_node(parent, how, step)
 
     def make_room(self, games: int, actions: int) -> None:
         registers, size = self.registers, max(_LEAST_PACKED, games * _PACKED_PER_GAME)
