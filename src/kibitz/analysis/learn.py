@@ -112,13 +112,13 @@ def learn(
         raise UsageError(f"for must be win or score, not {brief(for_)}")
     if toward is not None and not (isinstance(toward, str) and toward):
         raise UsageError(f"toward must be a tally's name, not {brief(toward)}")
-    usual_efforts = _read_effort(effort)
+    times_usual = _read_effort(effort)
     file = None if out is None else _check_out(out)
     given: list[AgentSource] = ["expert", *(each for each in (from_, against) if callable(each))]
     with open_study(game, set, given, plan, None) as study, watching_learning(progress):
         start, teacher = _read_start(study, from_)
         for_score = start.schooling.for_score if start and for_ is None else for_ == "score"
-        lesson = Lesson(usual_efforts, plan.seed, for_score)
+        lesson = Lesson(times_usual, plan.seed, for_score)
         sources = [each for each in (teacher, against) if each is not None]
         places = [FIRST_GUEST + index for index in study.seat(sources or ["random"])]
         guests = study.setup.agents if sources else ()

@@ -5,13 +5,13 @@ import time
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from kibitz.cli.progress import started_bar
+from kibitz.cli.progress import SECONDS_BETWEEN_LINES, started_bar
 from kibitz.report.formats.safe_text import inert
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_SECONDS_BETWEEN_DRAWS, _SECONDS_BETWEEN_LINES = 0.2, 10.0
+_SECONDS_BETWEEN_DRAWS = 0.2
 
 
 class LearningBar(AbstractContextManager["LearningBar"]):
@@ -30,7 +30,7 @@ class LearningBar(AbstractContextManager["LearningBar"]):
             self.__exit__()
         elif self._drawn is None and not is_live:
             self._drawn = now
-        elif self._drawn is None or now - self._drawn > (_SECONDS_BETWEEN_DRAWS if is_live else _SECONDS_BETWEEN_LINES):
+        elif self._drawn is None or now - self._drawn > (_SECONDS_BETWEEN_DRAWS if is_live else SECONDS_BETWEEN_LINES):
             self._drawn = now
             if is_live:
                 self._bar = self._bar or _start_bar()

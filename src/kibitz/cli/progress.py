@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress, ProgressColumn
 
 _SECONDS_BEFORE_BAR = 1.0
-_SECONDS_BETWEEN_LINES = 10.0  # in a log, where a bar cannot be redrawn
+SECONDS_BETWEEN_LINES = 10.0  # in a log, where a bar cannot be redrawn
 
 
 class ProgressBar(AbstractContextManager["ProgressBar"]):
@@ -26,7 +26,7 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
         now = time.monotonic()
         self._since = self._since or now
         if not sys.stderr.isatty():
-            if now - self._since > _SECONDS_BETWEEN_LINES:
+            if now - self._since > SECONDS_BETWEEN_LINES:
                 self._since = now
                 print(f"Played {played:,} of {planned:,} games", file=sys.stderr)
         elif now - self._since > _SECONDS_BEFORE_BAR:
@@ -49,7 +49,7 @@ class ProgressLine(AbstractContextManager["ProgressLine"]):
     def __call__(self, *news: object) -> None:
         text, waited = self._words(*news), time.monotonic() - self._since
         if not sys.stderr.isatty():
-            if waited > _SECONDS_BETWEEN_LINES / 5:
+            if waited > SECONDS_BETWEEN_LINES / 5:
                 self._since += waited
                 print(text, file=sys.stderr)
         elif waited > _SECONDS_BEFORE_BAR and text != self._shown:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from kibitz.analysis.report.results import Entrant, Lineup, Profile
+from kibitz.analysis.runs.roles import estimate
 from kibitz.analysis.stats.distributions import student_quantile
 from kibitz.analysis.stats.estimates import Estimate, share
 
@@ -37,7 +38,7 @@ class Claims:
         return share(Fraction(wins), games, self.usual_tail / self.count)
 
     def role(self, mean: float, games: int) -> Estimate:
-        return share(Fraction(mean) * games, games, self.usual_tail / self.count)
+        return estimate(mean, games, self.usual_tail / self.count)
 
     def mean(self, usual: Estimate, games: int) -> Estimate:
         freedom = max(games - 1, 1)
