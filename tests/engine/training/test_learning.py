@@ -112,6 +112,7 @@ def test_with_no_early_wins_it_finds_a_tally_to_climb():
     result = kibitz.learn(toys.Lock, effort=0.2)
 
     assert "dials opened" in result.climbed
+    assert {(each.games, each.win) for each in result.earlier} == {(result.against[0].games, result.against[0].win)}
     assert against(result, "random").win.mean > 0.95
     assert [each.win.mean for each in result.trials if not each.climbs] < [0.01]
 

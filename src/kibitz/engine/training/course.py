@@ -221,7 +221,9 @@ class Course:
         matches, selves = self._measure(trainer, model, cut, games), []
         for share, earlier in self._chosen.earlier.items():
             match = examiner.match(trainer, model, cut, (earlier.carried(model.inputs, model.traits), cut), games)
-            selves.append(replace(match, agent=f"itself at {share:.0%}"))
+            # With no opponents the player has one figure, and the verdict must rest on the one that is shown.
+            ours = matches[0].ours if examiner.terms.is_one_side else match.ours
+            selves.append(replace(match, agent=f"itself at {share:.0%}", ours=ours))
         player = self._player(cut)
         if is_whole and trainer.decisions:
             schooling = replace(
