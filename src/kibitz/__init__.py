@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from kibitz.analysis.games import games
     from kibitz.analysis.learn import learn as learn
     from kibitz.analysis.new import new as new
+    from kibitz.analysis.routes.routes import routes as routes
     from kibitz.analysis.runs.study import Interrupted
     from kibitz.analysis.shape.shape import shape
     from kibitz.analysis.simulate.simulate import simulate
@@ -49,6 +50,7 @@ _ANALYSES = {
     "new": "kibitz.analysis.new",
     "play": "kibitz.cli.human_player",
     "read_cards": "kibitz.rules.decks",
+    "routes": "kibitz.analysis.routes.routes",
     "shape": "kibitz.analysis.shape.shape",
     "simulate": "kibitz.analysis.simulate.simulate",
     "solve": "kibitz.analysis.solve.solve",
@@ -56,6 +58,8 @@ _ANALYSES = {
     "sweep": "kibitz.analysis.sweep",
     "track": "kibitz.analysis.track.track",
 }
+
+_CALLABLE_PACKAGES = ("cards", "games")
 
 # The loader lies below the languages that are translated for it, so they are joined to it here.
 _READERS[".rcy"] = lambda path, undo: import_module("kibitz.recycle.pipeline").run_recycle(path, undo)
@@ -98,12 +102,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "games":
-        return import_module("kibitz.games")
+    if name in _CALLABLE_PACKAGES:
+        return import_module(f"kibitz.{name}")
     if name not in _ANALYSES:
         raise AttributeError(f"module 'kibitz' has no attribute {name!r}")
     return getattr(import_module(_ANALYSES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__, *_ANALYSES})
+    return sorted({*globals(), *__all__, *_ANALYSES, *_CALLABLE_PACKAGES})

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kibitz.analysis.plan import ClusterSource, Number, Plan, make_plan
+from kibitz.analysis.plan import ClusterSource, Number, Plan, make_plan, read_effort
 from kibitz.analysis.result import AnalysisResult
+from kibitz.analysis.runs.arguments import refuse_live_agents
 from kibitz.analysis.runs.study import Interrupted, Study, open_study
 from kibitz.analysis.stats.estimates import Estimate, plain, share, spread
 from kibitz.engine.core.learning_progress import LearningProgress, watching_learning
@@ -17,7 +18,6 @@ from kibitz.players.agent import Agent, Lesson
 from kibitz.players.catalogue import AgentSource, all_strategies
 from kibitz.players.learned import files
 from kibitz.players.learned.player import Player
-from kibitz.players.lessons import checked_effort
 from kibitz.rules.errors import KibitzError, UsageError
 from kibitz.rules.loading.game_lookup import GameSource
 from kibitz.rules.output_files import check_writable, write_whole
@@ -112,7 +112,7 @@ def learn(
         raise UsageError(f"for must be win or score, not {brief(for_)}")
     if toward is not None and not (isinstance(toward, str) and toward):
         raise UsageError(f"toward must be a tally's name, not {brief(toward)}")
-    times_usual = _read_effort(effort)
+    times_usual = read_effort(effort)
     file = None if out is None else _check_out(out)
     given: list[AgentSource] = ["expert", *(each for each in (from_, against) if callable(each))]
     with open_study(game, set, given, plan, None) as study, watching_learning(progress):
@@ -122,10 +122,7 @@ def learn(
         sources = [each for each in (teacher, against) if each is not None]
         places = [FIRST_GUEST + index for index in study.seat(sources or ["random"])]
         guests = study.setup.agents if sources else ()
-        if live := [agent.name for agent in guests if agent.external and not agent.external.may_compile]:
-            raise KibitzError(
-                f"{live[0]} is a live Python object, which is too slow to learn from\nMark it with @strategy."
-            )
+        refuse_live_agents(guests, "learn from")
         syllabus = Syllabus(lesson, start, places[0] if teacher else None, toward, places[-1] if against else None)
         school = study.school([each for at, each in enumerate(sources) if each not in sources[:at]])
         outcome = school.teach(syllabus, guests, study.setup.learned)
@@ -147,15 +144,6 @@ def _check_out(out: str | os.PathLike[str]) -> Path:
     if file.exists() and file.stat().st_size and not files.is_a_player(file):
         raise KibitzError(f"{file}: this file is not a saved player, and is left as it is\nGive --out another name.")
     return file
-
-
-def _read_effort(effort: Any) -> float:
-    try:
-        return checked_effort(1.0 if effort is None else float(effort))
-    except (ValueError, TypeError):
-        raise UsageError(f"effort must be a number, such as 0.5 or 4, not {brief(effort)}") from None
-    except KibitzError as error:
-        raise UsageError(str(error)) from None
 
 
 def _read_start(study: Study, source: Any) -> tuple[Player | None, AgentSource | None]:

@@ -13,7 +13,8 @@ from kibitz.engine.cluster.addresses import read_address
 from kibitz.engine.core.interface import DEFAULT_MAX_STEPS
 from kibitz.engine.select import check_engine_name
 from kibitz.players.catalogue import AgentSource
-from kibitz.rules.errors import UsageError
+from kibitz.players.lessons import checked_effort
+from kibitz.rules.errors import KibitzError, UsageError
 from kibitz.rules.parameters import whole_number
 from kibitz.rules.phrases import brief
 
@@ -65,7 +66,7 @@ def make_plan(
         engine=engine,
         tail=read_tail(sigma),
         prior=_read_prior(prior),
-        precision=None if precision is None else _read_real("precision", precision, 1e-7, 1),
+        precision=None if precision is None else read_real("precision", precision, 1e-7, 1),
         max_steps=DEFAULT_MAX_STEPS if max_steps is None else read_count("max-steps", max_steps, 1, MOST_GAMES),
         cluster=read_address(cluster) if isinstance(cluster, str) else cluster,
     )
@@ -83,8 +84,17 @@ def read_seed(seed: Number) -> int:
     return int.from_bytes(os.urandom(4)) if seed is None else read_count("seed", seed, 0, 2**64 - 1)
 
 
+def read_effort(effort: Any) -> float:
+    try:
+        return checked_effort(1.0 if effort is None else float(effort))
+    except (ValueError, TypeError):
+        raise UsageError(f"effort must be a number, such as 0.5 or 4, not {brief(effort)}") from None
+    except KibitzError as error:
+        raise UsageError(str(error)) from None
+
+
 def read_tail(sigma: Number) -> float:
-    return 0.025 if sigma is None else normal_tail(_read_real("sigma", sigma, 0.01, MOST_SIGMA))
+    return 0.025 if sigma is None else normal_tail(read_real("sigma", sigma, 0.01, MOST_SIGMA))
 
 
 def read_agents(agent: Agents, agents: Agents) -> list[AgentSource]:
@@ -97,7 +107,7 @@ def read_agents(agent: Agents, agents: Agents) -> list[AgentSource]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, (str, type)) else [given]
 
 
-def _read_real(name: str, value: Any, least: float, most: float) -> float:
+def read_real(name: str, value: Any, least: float, most: float) -> float:
     number = math.nan
     with suppress(ValueError, TypeError, OverflowError):
         number = float(value)
@@ -114,4 +124,4 @@ def _read_prior(prior: Any) -> Prior:
     parts = prior.split(",") if isinstance(prior, str) else (prior.a, prior.b) if isinstance(prior, Prior) else prior
     if not isinstance(parts, (list, tuple)) or len(parts) != 2:
         raise UsageError(f"the prior must be uniform, jeffreys or two numbers A,B, not {brief(prior)}")
-    return Prior(*(_read_real("each number of the prior", part, 1e-6, 1e12) for part in parts))
+    return Prior(*(read_real("each number of the prior", part, 1e-6, 1e12) for part in parts))

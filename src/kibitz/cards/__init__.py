@@ -1,4 +1,9 @@
-"""Parts for card games, which Python converted from RECYCLE imports. Both engines run this source."""
+"""Parts for card games, which Python converted from RECYCLE imports. Call `kibitz.cards(game)` to judge its cards."""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Any
 
 from kibitz.cards.arithmetic import bounded, fibonacci, power, quotient, random_between, remainder, span, triangular
 from kibitz.cards.card_game import CardGame, Row, Turns
@@ -73,3 +78,13 @@ __all__ = [
     "tuples",
     "unchanging",
 ]
+
+
+class _CallablePackage(ModuleType):
+    """`kibitz.cards` is both this package and the function behind the command of that name."""
+
+    def __call__(self, game: Any, **options: Any) -> Any:
+        return import_module("kibitz.analysis.cards.cards").cards(game, **options)
+
+
+sys.modules[__name__].__class__ = _CallablePackage

@@ -172,6 +172,27 @@ def learn(context: Context) -> None:
     answer(kibitz.learn, context.params)
 
 
+ASK = option("--ask", "NAME", "The question whose options are judged. The default is the one in which cards are taken.")
+EFFORT = option("--effort", "N", "How long the players learn, as a multiple of the usual. The default is 1.")
+LEARNERS_SEED = option("--seed", "N", "The same seed gives the same players and games. The default is 0.")
+PRICES = repeated("--vary", "CARD.FIELD=VALUES", "Suggest one of these values, as in Hag.cost=3..9. May repeat.")
+CARD_GAMES = _games("How many games each of the three players has for each figure. The default fits the game.")
+
+
+@command(GAME, ASK, PRICES, EFFORT, SET, CARD_GAMES, LEARNERS_SEED, SIGMA, JOBS, CLUSTER, *OUTPUTS)
+def cards(context: Context) -> None:
+    """Which card is too strong, which is dead, and what should it cost?"""
+    from kibitz.analysis.cards.cards import cards as judge
+
+    answer(judge, context.params, ProgressLine(_progress_in_words))
+
+
+@command(GAME, ASK, EFFORT, SET, CARD_GAMES, LEARNERS_SEED, SIGMA, JOBS, CLUSTER, *OUTPUTS)
+def routes(context: Context) -> None:
+    """In which ways do good players win, and does one dominate?"""
+    answer(kibitz.routes, context.params, ProgressLine(_progress_in_words))
+
+
 SOLVE_AGENTS = _agents(
     "optimal (the default), worst, random or a strategy. One fills every seat; several fill them in order."
 )
@@ -195,7 +216,11 @@ LADDER = switch("--ladder", "Also set stronger players against weaker ones.")
 RUNGS = repeated("--rung", "AGENT", "A player for a ladder of your own, weakest first. May repeat.", name="rungs")
 
 
-@command(GAME, SET, SHAPE_GAMES, SEED, ROLLOUTS, SCALE, LADDER, RUNGS, SIGMA, *RUNNING, *OUTPUTS)
+WATCHED = _agents("Also say when this player's games are decided, and their pace. A learned player gives the chances.")
+SECONDS = option("--seconds-per-choice", "S", "How long a person takes over a choice, for the pace. The default is 10.")
+
+
+@command(GAME, WATCHED, SECONDS, SET, SHAPE_GAMES, SEED, ROLLOUTS, SCALE, LADDER, RUNGS, SIGMA, *RUNNING, *OUTPUTS)
 def shape(context: Context) -> None:
     """How does it feel to play?"""
     answer(kibitz.shape, context.params, ProgressBar())
@@ -217,15 +242,26 @@ REPORT_SIZES = (
 )
 
 
-@command(SUBJECTS, OUT, SKILLED, SET, VARY, *REPORT_SIZES, SEED, SIGMA, ENGINE, JOBS, MAX_STEPS, *OUTPUTS)
+EXPERT = switch("--expert", "Have players learn the game, and judge its cards, roles and routes. It takes minutes.")
+
+
+@command(
+    SUBJECTS, OUT, EXPERT, EFFORT, SKILLED, SET, VARY, *REPORT_SIZES, SEED, SIGMA, ENGINE, JOBS, MAX_STEPS, *OUTPUTS
+)
 def report(context: Context) -> None:
     """What is there to know about this game? One page of findings and charts."""
-    from kibitz.report.report import publish
+    from kibitz.report.report import publish, text
 
     flags = context.params
     if flags["out"] is None:
         flags["out"] = _usual_page_name(flags["game"])
-    answer(publish.report, flags, ProgressLine(_progress_in_words))
+    line = ProgressLine(_progress_in_words)
+
+    def preview(result: Any) -> None:
+        line.clear()
+        text.show_first_findings(result)
+
+    answer(partial(publish.report, preview=preview), flags, line)
 
 
 def _usual_page_name(names: list[str]) -> str:
@@ -234,7 +270,7 @@ def _usual_page_name(names: list[str]) -> str:
 
 
 def _progress_in_words(task: str, played: int, planned: int) -> str:
-    return inert(task) + f", {played:,} of {planned:,}" * bool(planned)
+    return inert(task) + (f", {played:,} of {planned:,}" if planned else f", {played:,} games" * bool(played))
 
 
 @command(GAME, VARY, AGENTS, SET, GAMES, PRECISION, SEED, SIGMA, PRIOR, MAX_STEPS, ENGINE, JOBS, CLUSTER, *OUTPUTS)

@@ -43,8 +43,12 @@ class ProgressLine(AbstractContextManager["ProgressLine"]):
         self._shown = ""
 
     def __exit__(self, *failure: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         if self._shown:
             print("\r" + " " * len(self._shown), end="\r", file=sys.stderr, flush=True)
+        self._shown = ""
 
     def __call__(self, *news: object) -> None:
         text, waited = self._words(*news), time.monotonic() - self._since

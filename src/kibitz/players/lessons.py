@@ -12,7 +12,7 @@ from kibitz.rules.errors import KibitzError
 EXPERT, CASUAL, NOVICE = "expert", "casual", "novice"
 LEAST_EFFORT, MOST_EFFORT = 0.001, 1000
 # How far each gets on the expert's way.
-_STOPS = {EXPERT: 1.0, CASUAL: 0.1, NOVICE: 0.015}
+STOPS = {EXPERT: 1.0, CASUAL: 0.1, NOVICE: 0.015}
 
 
 def _learner(
@@ -26,12 +26,12 @@ def _learner(
     return lesson, Search(GUIDED, checked_budget("search", search), infers=True) if search else None
 
 
-LEARNERS: dict[str, Callable[..., Any]] = dict.fromkeys(_STOPS, _learner)
+LEARNERS: dict[str, Callable[..., Any]] = dict.fromkeys(STOPS, _learner)
 
 
 def read_lesson(name: str, settings: dict[str, Any]) -> tuple[Lesson, Search | None]:
     lesson, search = made_with(_learner, name, settings)
-    return replace(lesson, stop=_STOPS[name]), search
+    return replace(lesson, stop=STOPS[name]), search
 
 
 def checked_effort(effort: float) -> float:

@@ -83,7 +83,9 @@ def seat_findings(profile: Profile, claims: Claims) -> Iterator[Finding]:
         if not edge.least and edge.tone != GOOD:
             headline = _unsettled(edge, max(edges, key=lambda each: each.most))
         evidence = [Evidence(each.lineup.agent, each.lineup.decided, each.details) for each in edges]
-        yield Finding(profile.label, "seats", edge.tone, headline, evidence, change_with_skill(edges, claims))
+        caution, gravity = change_with_skill(edges, claims), 2 * abs(edge.win.mean - edge.fair)
+        named = side_words(edge.seats)
+        yield Finding(profile.label, "seats", edge.tone, headline, evidence, caution, gravity=gravity, named=named)
     ties = [(each, claims.share(each.tied, each.finished)) for each in profile.lineups]
     yield from _share_of_games(profile, "ties", ties, "end in a tie for first place")
     unwon = [(each, claims.share(each.finished - each.decided, each.finished)) for each in profile.lineups]
@@ -127,7 +129,9 @@ def _share_of_games(profile: Profile, kind: str, shares: list[tuple[Lineup, Esti
     caution = ""
     if gap(before, after) >= _SOME_TIES:
         caution = f"It is {percent(before.mean)} {among(first)}, and {percent(after.mean)} {among(other)}."
-    yield Finding(profile.label, kind, tone, headline, lineup_evidence(shares, is_share=True), caution)
+    yield Finding(
+        profile.label, kind, tone, headline, lineup_evidence(shares, is_share=True), caution, gravity=most.mean / 2
+    )
 
 
 def lineup_evidence(figures: list[tuple[Lineup, Estimate]], *, is_share: bool) -> list[Evidence]:

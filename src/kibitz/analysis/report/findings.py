@@ -34,7 +34,9 @@ def findings_of(profile: Profile, claims: Claims) -> list[Finding]:
 def _unfinished(profile: Profile) -> Iterator[Finding]:
     for stall in profile.stalls:
         headline = f"The game does not end {played_by(stall.agent, profile.players)}."
-        yield Finding(profile.label, "endless", PROBLEM, headline, [Evidence(stall.agent, None, stall.message)])
+        yield Finding(
+            profile.label, "endless", PROBLEM, headline, [Evidence(stall.agent, None, stall.message)], gravity=1.0
+        )
     if cut := [each for each in profile.lineups if each.unfinished]:
         worst = max(cut, key=lambda each: each.unfinished / each.games)
         headline = (
@@ -42,7 +44,7 @@ def _unfinished(profile: Profile) -> Iterator[Finding]:
             "All other figures leave those out."
         )
         evidence = [Evidence(each.agent, each.games, f"{each.unfinished:,} passed the limit on steps") for each in cut]
-        yield Finding(profile.label, "endless", PROBLEM, headline, evidence)
+        yield Finding(profile.label, "endless", PROBLEM, headline, evidence, gravity=worst.unfinished / worst.games)
 
 
 def _result(profile: Profile, claims: Claims, *, is_won: bool) -> Finding:
@@ -193,4 +195,4 @@ def _best_play(profile: Profile) -> Iterator[Finding]:
         headline = f"Perfect play {feat}" + (f", and so does {equals[0]}." if equals else ".")
         figures = [(each, f"{value[each.agent]:{'.4%' if is_won else ',.6g'}}") for each in (best, *others)]
     evidence = [Evidence(each.agent, None, f"{words}, exactly") for each, words in figures[:_MOST_EVIDENCE]]
-    yield Finding(profile.label, "exact", tone, headline, evidence)
+    yield Finding(profile.label, "exact", tone, headline, evidence, gravity=max(best.wins) - min(best.wins))

@@ -27,8 +27,7 @@ def repeat_command(
     words = ["kibitz", "report", *map(str, games)]
     for agent in agents:
         words += ["-a", str(agent)]
-    for name, value in fixed.items():
-        words += ["--set", f"{name}={_as_typed(value)}"]
+    words += _set_flags(fixed)
     if isinstance(vary, Mapping):
         vary = [f"{name}={','.join(map(_as_typed, values))}" for name, values in read_vary(vary).items()]
     for text in [vary] if isinstance(vary, str) else vary or ():
@@ -36,6 +35,15 @@ def repeat_command(
     for name, value in given.items():
         words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
     return shlex.join(words)
+
+
+def game_in_a_command(game: GameSource, settings: Settings) -> str:
+    name = os.fspath(game) if isinstance(game, (str, os.PathLike)) else "GAME"
+    return shlex.join([name, *_set_flags(read_settings(settings))])
+
+
+def _set_flags(settings: Mapping[str, Any]) -> list[str]:
+    return [word for name, value in settings.items() for word in ("--set", f"{name}={_as_typed(value)}")]
 
 
 def _as_typed(value: Any) -> str:

@@ -5,20 +5,21 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
-from kibitz.analysis.plan import MOST_GAMES, Agents, Number, Plan, make_plan, read_agents, read_count
+from kibitz.analysis.plan import MOST_GAMES, Agents, Number, Plan, make_plan, read_agents, read_count, read_effort
 from kibitz.analysis.report.contrasts import contrasts
 from kibitz.analysis.report.exact import TOO_LARGE
+from kibitz.analysis.report.expert_findings import MOST_FINDINGS, expert_findings
 from kibitz.analysis.report.findings import findings_of
 from kibitz.analysis.report.game_budget import effort_for
 from kibitz.analysis.report.profile import ProfileRequest, full_profile
-from kibitz.analysis.report.repeat_command import repeat_command
+from kibitz.analysis.report.repeat_command import game_in_a_command, repeat_command
 from kibitz.analysis.report.results import PROBLEM, Finding, Profile, Report
 from kibitz.analysis.report.seat_counts import by_seat_count, seats_parameter
 from kibitz.analysis.report.simultaneous_intervals import Claims, count_claims
 from kibitz.analysis.report.tournament import Sizes
-from kibitz.analysis.runs.study import Interrupted, Study, open_study
+from kibitz.analysis.runs.study import Interrupted, Study, TaskProgress, open_study
 from kibitz.analysis.variants.grid import Variant, Vary, read_vary, variants
 from kibitz.engine.core.streams import STREAM_VERSION
 from kibitz.players.catalogue import RANDOM, AgentSource, read_agent
@@ -28,9 +29,6 @@ from kibitz.rules.loading.open_rules import open_rules
 from kibitz.rules.parameters import Settings, read_settings
 from kibitz.rules.phrases import listed
 from kibitz.version import __version__
-
-# Called with what is being done, and the games played and planned for it, which are 0 if it is not playing.
-Progress: TypeAlias = Callable[[str, int, int], None]
 
 MOST_PROFILES = 16
 _NEARLY = 0.7  # a setting this long, beside one that was too large to solve, is not tried
@@ -51,8 +49,16 @@ def compose(
     engine: str | None = None,
     sigma: Number = None,
     max_steps: Number = None,
-    progress: Progress | None = None,
+    expert: bool = False,
+    effort: Number = None,
+    progress: TaskProgress | None = None,
+    preview: Callable[[Report], None] | None = None,
 ) -> Report:
+    """With `expert`, `preview` is given the findings that need no learning, as soon as they are there."""
+    if effort is not None and not expert:
+        raise UsageError("only the learned players take an effort\nAdd --expert.")
+    # The same seed finds the players that `cards` has trained.
+    seed, times_usual = 0 if expert and seed is None else seed, read_effort(effort)
     plan = make_plan(games=games, seed=seed, jobs=jobs, engine=engine, sigma=sigma, max_steps=max_steps)
     searches = None if search_games is None else read_count("search-games", search_games, 0, MOST_GAMES)
     given, settings = read_agents(agent, agents), read_settings(set)
@@ -60,16 +66,26 @@ def compose(
     if isinstance(vary, Iterable) and not isinstance(vary, str):
         vary = read_vary(vary) if isinstance(vary, Mapping) else list(vary)
     subjects = _subjects(sources, given, settings, vary)
-    sizes = Sizes(None if games is None else plan.games, searches, effort_for(len(subjects)))
+    if expert and len(subjects) > 1:
+        raise UsageError(
+            "a report with --expert takes one game at one setting\nTo compare, use sweep or diff with -a expert."
+        )
+    sizes = Sizes(
+        None if games is None else plan.games, searches or 0 if expert else searches, effort_for(len(subjects))
+    )
     flags = {"games": games, "search_games": search_games, "only_these_seats": only_these_seats, "sigma": sigma}
-    flags |= {"engine": engine, "max_steps": max_steps, "seed": plan.seed}
+    flags |= {"engine": engine, "max_steps": max_steps, "expert": expert, "effort": effort, "seed": plan.seed}
     command = repeat_command(sources, given, settings, vary, flags)
 
-    other_counts = len(subjects) == 1 and not only_these_seats
+    other_counts = len(subjects) == 1 and not only_these_seats and not expert
     player = _ProfileRunner(plan, sizes, progress or (lambda task, played, planned: None))
     try:
         for source, label, variant in subjects:
             player.play(source, label, variant, has_agents=bool(given), other_counts=other_counts)
+        if expert:
+            if preview is not None:
+                preview(_report(player, command, interrupted=False))
+            player.review(sources[0], settings, times_usual)
     except KeyboardInterrupt:
         if not player.profiles:
             raise KeyboardInterrupt from None
@@ -111,11 +127,11 @@ def _subjects(
 class _ProfileRunner:
     """Plays the profiles one by one, and keeps those that are complete."""
 
-    def __init__(self, plan: Plan, sizes: Sizes, progress: Progress) -> None:
+    def __init__(self, plan: Plan, sizes: Sizes, progress: TaskProgress) -> None:
         self.plan, self._sizes, self._progress = plan, sizes, progress
         self.profiles: list[Profile] = []
         self.seat_counts: list[Profile] = []
-        self._task = ""
+        self._task = self.subject = ""
         self._warned: set[str] = set()
 
     def play(self, source: GameSource, label: str, variant: Variant, *, has_agents: bool, other_counts: bool) -> None:
@@ -145,6 +161,18 @@ class _ProfileRunner:
                 with self._noted() as warned:
                     self.seat_counts, notes = by_seat_count(profile, request, name, study.rules, open_at)
                 profile.notes.extend(note for note in (*notes, *warned) if note not in profile.notes)
+
+    def review(self, source: GameSource, settings: Settings, effort: float) -> None:
+        from kibitz.analysis.report.expert import Reviewer
+
+        self.subject = game_in_a_command(source, settings)
+        with open_study(source, settings, (), self.plan, None) as study, self._noted() as warned:
+            reviewer = Reviewer(study, self.profiles[0], effort, self._progress)
+            try:
+                reviewer.run()
+            finally:
+                self.profiles[0] = reviewer.profile
+        reviewer.profile.notes.extend(note for note in warned if note not in reviewer.profile.notes)
 
     @contextmanager
     def _noted(self) -> Iterator[list[str]]:
@@ -178,7 +206,9 @@ def _report(player: _ProfileRunner, command: str, *, interrupted: bool) -> Repor
         is_varied = len(names) == 1 and profiles[0].set
         findings += contrasts(profiles, claims, f"the value of {listed(profiles[0].set)}" if is_varied else "the game")
     for profile in profiles:
-        findings += findings_of(profile, claims)
+        review = profile.expert
+        findings += expert_findings(profile, review, claims, player.subject) if review else findings_of(profile, claims)
+    shown = MOST_FINDINGS if profiles[0].expert else None
     if counts:
         own = next(each.label for each in counts if each not in others)
         compared = contrasts(counts, claims, "the number of players")
@@ -194,7 +224,8 @@ def _report(player: _ProfileRunner, command: str, *, interrupted: bool) -> Repor
         level=plan.level,
         claims=claims.count,
         interrupted=interrupted,
-        findings=findings,
+        findings=findings[:shown],
+        more_findings=findings[shown:] if shown else [],
         profiles=profiles,
         seat_counts=counts,
     )

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from kibitz.analysis.cards.results import Card, Cards, Pair
 from kibitz.analysis.result import AnalysisResult
+from kibitz.analysis.routes.results import Routes
 from kibitz.analysis.runs.roles import Roles
-from kibitz.analysis.shape.results import SCORE, OptionsAt, Shape
+from kibitz.analysis.shape.results import SCORE, OptionsAt, Shape, Unfolding
 from kibitz.analysis.stats.estimates import Estimate, Spread
 
 # A finding's tone: a fault that is shown, a fault that is ruled out, or a plain fact.
@@ -74,6 +76,22 @@ class Stall:
 
 
 @dataclass(frozen=True, slots=True)
+class ExpertReview:
+    """What learned players have shown. A part is missing if it makes no sense for the game, or after Ctrl-C."""
+
+    champion: str | None = None  # `expert`, or the strategy that beats it
+    cards: Cards | None = None
+    routes: Routes | None = None
+    unfolding: Unfolding | None = None
+    # The same among casual players. Their cards are only those that were accused.
+    casual: Lineup | None = None
+    casual_unfolding: Unfolding | None = None
+    casual_routes: Routes | None = None
+    casual_cards: list[Card] = field(default_factory=list)
+    casual_pairs: list[Pair] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
 class Profile:
     """One game at one setting."""
 
@@ -96,6 +114,7 @@ class Profile:
     why_not_exact: str
     notes: list[str]
     strategies: dict[str, str] = field(default_factory=dict)  # the first line of the docstring of each that played
+    expert: ExpertReview | None = field(default=None, repr=False)
 
     @property
     def can_be_lost(self) -> bool:
@@ -119,6 +138,11 @@ class Finding:
     headline: str
     evidence: list[Evidence]
     caution: str = ""  # how it changes with skill
+    # The next two are given only with `expert`.
+    casual: str = ""  # whether it holds among casual players
+    command: str = ""  # to try next
+    gravity: float = 0.0  # of a problem: roughly the share of the wins that is at stake
+    named: str = ""  # the seat or the role that it accuses
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,3 +161,4 @@ class Report(AnalysisResult):
     findings: list[Finding]
     profiles: list[Profile] = field(repr=False)
     seat_counts: list[Profile] = field(repr=False)  # the one game again, by its number of players
+    more_findings: list[Finding] = field(default_factory=list, repr=False)  # with `expert`, those after the first seven

@@ -59,7 +59,16 @@ def _extremes(profile: Profile, name: str, lineups: list[Lineup], claims: Claims
         for each, own in figures
         if best in own and gap(own[best], wins[best]) >= _FELT
     ]
-    return Finding(profile.label, "roles", tone, headline, evidence, "".join(changes[:1]))
+    return Finding(
+        profile.label,
+        "roles",
+        tone,
+        headline,
+        evidence,
+        "".join(changes[:1]),
+        gravity=wins[best].mean - wins[worst].mean,
+        named=best,
+    )
 
 
 def _pairs(profile: Profile, name: str, lineup: Lineup, claims: Claims) -> Iterator[Finding]:
@@ -79,7 +88,23 @@ def _pairs(profile: Profile, name: str, lineup: Lineup, claims: Claims) -> Itera
             f"The best pair is {best}, which wins {roughly(wins[best])}, and the worst is {worst}, which wins "
             f"{roughly(wins[worst])}, {among(lineup)}."
         )
-        yield Finding(profile.label, "matchups", PROBLEM if apart >= 2 * _FELT else NOTE, headline, evidence)
+        yield Finding(
+            profile.label,
+            "matchups",
+            PROBLEM if apart >= 2 * _FELT else NOTE,
+            headline,
+            evidence,
+            gravity=wins[best].mean - wins[worst].mean,
+            named=best,
+        )
     elif not roles.together and wins[best].low - roles.mean >= _LOPSIDED:
         headline = f"The most one-sided match-up is {best}, which wins {roughly(wins[best])} {among(lineup)}."
-        yield Finding(profile.label, "matchups", PROBLEM, headline, evidence[:1])
+        yield Finding(
+            profile.label,
+            "matchups",
+            PROBLEM,
+            headline,
+            evidence[:1],
+            gravity=(wins[best].mean - roles.mean) / 4,
+            named=best,
+        )

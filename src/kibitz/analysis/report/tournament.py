@@ -136,33 +136,14 @@ class Tournament:
     def lineup(self, agent: int) -> Lineup | None:
         if (run := self.everywhere(agent)) is None:
             return None
-        totals, tail = run.totals, self.study.plan.tail
-        counts = [self._wins(totals, side) for side in self.sides]
-        decided = counts[0][1]
-        sides = zip(self.sides, counts, strict=True) if decided else []
-        # Totals count a game with scores and no winner as tied, and one that all won together as not tied.
-        unwon = totals.finished - decided - (totals.cooperative - int(totals.wins([])))
-        return Lineup(
-            agent=self.name(agent),
-            players=totals.players,
-            games=run.played,
-            unfinished=totals.unfinished,
-            decided=decided,
-            tied=totals.tied - unwon + int(totals.wins([])) if self.played_for == RANK else 0,
-            sides=[Side(list(side), float(wins), share(wins, decided, tail)) for side, (wins, _) in sides],
-            score=seat_score(totals, tail),
-            decisions=spread(totals.decisions, tail, floor=0),
-            options=spread(totals.options, tail, floor=0),
-            tallies=self.study.tallies(totals, totals.tallies),
-            roles=roles_of(totals, tail),
-        )
+        return lineup_of(self.study, self.name(agent), run.totals, self.sides, self.played_for)
 
     def entrant(self, agent: int, games: int | None = None) -> Entrant | None:
         tail = self.study.plan.tail
         if self.played_for != RANK:
             if (run := self.everywhere(agent)) is None:
                 return None
-            wins, decided = self._wins(run.totals, self.sides[0])
+            wins, decided = _wins(run.totals, self.sides[0], self.sides, self.played_for)
             score = seat_score(run.totals, tail) if self.played_for == SCORE else None
             return Entrant(self.name(agent), decided, float(wins), share(wins, decided, tail), score)
         self.announce(f"{self.name(agent)} against random players")
@@ -188,7 +169,29 @@ class Tournament:
         wins, decided = pooled_wins(stints, self.sides)
         return bool(decided) and share(wins, decided, self.study.plan.tail).low > 1 / len(self.sides)
 
-    def _wins(self, totals: Totals, side: Seats) -> tuple[Fraction, int]:
-        if self.played_for == RANK:
-            return wins_and_decided(totals, side, self.sides)
-        return totals.wins(side), totals.finished
+
+def lineup_of(study: Study, agent: str, totals: Totals, sides: Sequence[Sequence[int]], played_for: str) -> Lineup:
+    tail, seats = study.plan.tail, [tuple(side) for side in sides]
+    counts = [_wins(totals, side, seats, played_for) for side in seats]
+    decided = counts[0][1]
+    shown = zip(seats, counts, strict=True) if decided else []
+    # Totals count a game with scores and no winner as tied, and one that all won together as not tied.
+    unwon = totals.finished - decided - (totals.cooperative - int(totals.wins([])))
+    return Lineup(
+        agent=agent,
+        players=totals.players,
+        games=totals.finished + totals.unfinished,
+        unfinished=totals.unfinished,
+        decided=decided,
+        tied=totals.tied - unwon + int(totals.wins([])) if played_for == RANK else 0,
+        sides=[Side(list(side), float(wins), share(wins, decided, tail)) for side, (wins, _) in shown],
+        score=seat_score(totals, tail),
+        decisions=spread(totals.decisions, tail, floor=0),
+        options=spread(totals.options, tail, floor=0),
+        tallies=study.tallies(totals, totals.tallies),
+        roles=roles_of(totals, tail),
+    )
+
+
+def _wins(totals: Totals, side: Seats, sides: Sequence[Seats], played_for: str) -> tuple[Fraction, int]:
+    return wins_and_decided(totals, side, sides) if played_for == RANK else (totals.wins(side), totals.finished)

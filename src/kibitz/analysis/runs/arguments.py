@@ -1,14 +1,16 @@
-"""What `simulate`, `compare` and `solve` take as a game and as agents, beyond what every analysis does."""
+"""What some analyses take as a game and as agents, beyond what every analysis does."""
 
 import functools
 import inspect
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kibitz.analysis.plan import Agents, read_agents
 from kibitz.engine.replay.opening import opening_of
+from kibitz.players.agent import Agent
 from kibitz.players.catalogue import AgentSource
-from kibitz.rules.errors import UsageError
+from kibitz.rules.errors import KibitzError, UsageError
 from kibitz.rules.loading.game_lookup import GameSource
 from kibitz.rules.parameters import Settings
 
@@ -35,6 +37,11 @@ def read_players(agent: Agents, agents: Agents) -> list[AgentSource]:
     given: list[Any] = read_agents(*([each] if callable(each) else each for each in (agent, agents)))
     distinct = {id(each): functools.partial(each) for each in given if _is_called_object(each)}
     return [distinct.get(id(each), each) for each in given]
+
+
+def refuse_live_agents(agents: Iterable[Agent], purpose: str) -> None:
+    if live := [agent.name for agent in agents if agent.external and not agent.external.may_compile]:
+        raise KibitzError(f"{live[0]} is a live Python object, which is too slow to {purpose}\nMark it with @strategy.")
 
 
 def _is_called_object(agent: Any) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from kibitz.analysis.plan import Plan
 from kibitz.analysis.runs.trace_command import replayable, to_watch
@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from kibitz.engine.training.teaching import Firsts, School
 
 Result = TypeVar("Result")
+# Called with what is being done, and the games played and planned for it, which are 0 if that is not known.
+TaskProgress: TypeAlias = Callable[[str, int, int], None]
 
 _FIRST_ROUND = 200  # games, before a precision is first tested
 _NOTABLE_REPLAYS = 0.01

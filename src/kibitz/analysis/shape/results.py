@@ -88,6 +88,51 @@ class Ladder:
 
 
 @dataclass(frozen=True, slots=True)
+class Pace:
+    """Of one game. Only a choice among two options or more counts."""
+
+    choices: Estimate
+    turns: Estimate | None  # runs of choices by one seat. These two are None with one seat
+    longest_wait: Estimate | None  # the others' choices between two of one seat's
+    seconds_per_choice: float
+    minutes: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    chance: float  # the mean of those that were given, within a tenth
+    won: Estimate
+    positions: int
+
+
+@dataclass(frozen=True, slots=True)
+class ChanceCurve:
+    """The chance that the outcome had, at one point of the games. Eight in ten lie between the last two."""
+
+    time: float
+    median: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Unfolding:
+    """The games of given players, with each side's chance taken from a learned value."""
+
+    agent: str
+    games: int
+    decided_at: Estimate | None
+    comebacks: Estimate | None
+    kingmaking: Estimate | None
+    pace: Pace
+    calibration: list[Calibration]
+    sentences: dict[str, str]
+    reasons: dict[str, str]
+    notes: list[str]
+    curves: list[ChanceCurve] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Shape(AnalysisResult):
     topic = "shape"
 
@@ -123,6 +168,11 @@ class Shape(AnalysisResult):
     ladder: Ladder | None
     corrected_leads: list[MeanLead] = field(default_factory=list, repr=False)
     decided_at: Estimate | None = None  # the part of a game that passes before its winner is all but sure
+    # These need an agent. Then `decided_at` is of its games too.
+    comebacks: Estimate | None = None
+    kingmaking: Estimate | None = None
+    pace: Pace | None = None
+    unfolding: Unfolding | None = field(default=None, repr=False)
 
     def best_figure(self, measure: str) -> Estimate | None:
         """The one that its sentence rests on."""

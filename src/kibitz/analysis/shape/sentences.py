@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kibitz.analysis.runs.contests import Seats
-from kibitz.analysis.shape.results import Rung
+from kibitz.analysis.shape.results import Pace, Rung
 from kibitz.analysis.stats.estimates import Estimate
 from kibitz.rules.phrases import listed
 
@@ -17,6 +17,8 @@ NO_WINNER = "Too few games had a winner."
 NO_ROLLOUTS = "Every rollout broke or never ended, so nothing is known of who led."
 NO_SCALE = "The game is played for a score, which has no scale from a sure loss to a sure win."
 NO_LOSSES = "Random play never lost, so skill has nothing to add."
+TWO_SIDES = "It takes three sides for a loser to pick the winner."
+NO_REPLAYS = "It takes many replays, which a search player or the solver cannot give."
 
 _VERY_END = 0.97
 _DRAMA_OF_NOISE = 0.02  # the correction can leave this much in a game of few decisions
@@ -79,6 +81,47 @@ def decided(at: Estimate) -> str:
     if at.mean >= _VERY_END:
         return "nothing looks decided until the very end"
     return f"the winner looks all but sure after about {at.mean:.0%} of the game"
+
+
+def far_behind(sides: int) -> float:
+    """A chance from which to win is a comeback: half an even share."""
+    return 0.5 / max(sides, 2)
+
+
+def unfolding(at: Estimate | None, comebacks: Estimate | None, kings: Estimate | None, sides: int) -> dict[str, str]:
+    found, who = {}, "the winner" if sides > 1 else "the outcome"
+    if at is not None:
+        found["decided_at"] = (
+            "Nothing is decided until the very end."
+            if at.mean >= _VERY_END
+            else f"{who.capitalize()} is all but sure from the start."
+            if at.mean <= 1 - _VERY_END
+            else f"{who.capitalize()} is all but sure after about {at.mean:.0%} of the game."
+        )
+    if comebacks is not None:
+        found["comebacks"] = f"{comebacks.mean:.0%} of the wins come back from a chance under {far_behind(sides):.0%}."
+    if kings is not None:
+        found["kingmaking"] = (
+            f"In about {kings.mean:.0%} of games or more, a seat that cannot win picks the winner."
+            if kings.mean
+            else f"No seat was found to pick the winner for others, which leaves room for {kings.high:.1%} of games."
+        )
+    return found
+
+
+def pace(found: Pace) -> str:
+    turns = f" in {found.turns.mean:,.0f} turns" if found.turns else ""
+    words = (
+        f"A game has about {found.choices.mean:,.0f} choices{turns}, and takes {_duration(found.minutes.mean)} "
+        f"at {found.seconds_per_choice:g} s for each."
+    )
+    if found.longest_wait is None or not found.longest_wait.mean:
+        return words
+    return f"{words} Its longest wait is about {_duration(found.longest_wait.mean * found.seconds_per_choice / 60)}."
+
+
+def _duration(minutes: float) -> str:
+    return f"{minutes:,.0f} minutes" if minutes >= 2 else f"{60 * minutes:.0f} seconds"
 
 
 def order(rotated: Estimate, sides: Sequence[Seats]) -> str:

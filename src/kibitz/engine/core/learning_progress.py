@@ -23,3 +23,9 @@ def watching_learning(watcher: LearningProgress | None) -> Iterator[None]:
 def report_learning(share: float, words: str) -> None:
     if (watcher := _WATCHER.get()) is not None:
         watcher(share, words)
+
+
+def within_learning(name: str) -> LearningProgress:
+    """A watcher that tells the present one which of several trainings this is."""
+    outer = _WATCHER.get() or (lambda share, words: None)
+    return lambda share, words: outer(share, f"{name}, {words}" if words else name)

@@ -38,3 +38,9 @@ class Relay:
 
     def count(self, name: str, amount: float, at: Any, seat: int | None) -> None:
         self.inner.count(name, amount, at, seat)
+
+
+def is_yes_or_no(options: Sequence[Any]) -> bool:
+    if len(options) != 2:
+        return False
+    return (options[0] is True and options[1] is False) or (options[0] is False and options[1] is True)

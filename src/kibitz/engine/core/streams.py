@@ -48,6 +48,12 @@ def search_state(seed: int, game: int, decision: int, seat: int) -> int:
 
 
 @shared
+def streams_from(bits: int) -> tuple[int, int, int]:
+    """New states of a game's three streams, for it to go on with other luck."""
+    return bits, scramble(add_words(bits, 1)), scramble(add_words(bits, 2))
+
+
+@shared
 def next_word(state: int) -> tuple[int, int]:
     """A word, and the next state."""
     state = add_words(state, _GAMMA)

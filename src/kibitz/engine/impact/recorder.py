@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from kibitz.engine.core.relay import Relay
+from kibitz.engine.core.relay import Relay, is_yes_or_no
 from kibitz.engine.impact.offer_log import REAL_GAME, offer_log
 from kibitz.players.search.turns import is_in_rollout
 
@@ -37,7 +37,7 @@ class Recorder(Relay, ABC):
         if is_target:
             index = log.trials_pick(len(options))
         if (is_target or log.target == REAL_GAME) and not log.is_crowded[question := self.question_number(ask)]:
-            if about is not None and _is_yes_or_no(options):
+            if about is not None and is_yes_or_no(options):
                 odds = (1.0, 1.0) if lean is None or is_target else (lean[0], lean[1])
                 if (slot := self.slot_of(question, about, True)) != NO_SLOT:
                     log.note(slot, +seat, options[index] is True, odds[0], odds[1], is_random or is_target)
@@ -64,9 +64,3 @@ class Recorder(Relay, ABC):
 
 def _note_random_pick() -> None:
     offer_log().was_at_random = True
-
-
-def _is_yes_or_no(options: Sequence[Any]) -> bool:
-    if len(options) != 2:
-        return False
-    return (options[0] is True and options[1] is False) or (options[0] is False and options[1] is True)

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kibitz.engine.core.relay import Relay
-from kibitz.engine.core.streams import scramble
+from kibitz.engine.core.relay import Relay, is_yes_or_no
+from kibitz.engine.core.streams import first_state, scramble
+from kibitz.engine.learned import journal, restrictions
 from kibitz.engine.learned.encoding import add_known_option, add_written_option, begin_decision
 from kibitz.engine.learned.records import ABSENT, PLAYS, PUPIL, decision_in_hand, game_in_hand, learned_table
 from kibitz.engine.observation.account.follower import give_up, is_in_strategy
 from kibitz.engine.observation.account.outlines import key_of, may_change
 from kibitz.engine.observation.account.tracker import mixed
 from kibitz.engine.observation.account.witness import is_replay
-from kibitz.engine.observation.features.nodes import features
+from kibitz.engine.observation.features.nodes import ACTION, child, features, kind_of
 from kibitz.engine.observation.features.recall import Recall
 from kibitz.engine.observation.features.table import stop_for_view
 from kibitz.engine.observation.features.viewer import Viewer
@@ -70,7 +71,10 @@ def _add_to_tally(amount: float, seat: int, players: int) -> None:
 @apart
 def begin_game(number: int, players: int) -> None:
     table, experience = learned_table(), learned_table().experience
-    table.choices = 0
+    table.choices, table.opening = 0, shift_word(first_state(table.luck, number, 1), 32) % (table.longest_opening + 1)
+    restrictions.begin_game(number, players)
+    if table.is_journaled:
+        journal.begin_game(number)
     if not table.is_training:
         return
     # A game that is begun again, with more memory or in CPython, takes the place of its first try.
@@ -85,43 +89,67 @@ def begin_game(number: int, players: int) -> None:
 
 @apart
 def end_game(scores: list[float], winners: int, terms: int, referee: Referee) -> None:
-    if not learned_table().is_training:
-        return
-    game, players = game_in_hand(), len(scores)
-    game.is_finished = True
-    for seat in range(players):
+    table, players = learned_table(), len(scores)
+    for seat in range(players if table.is_training or table.is_journaled else 0):
         side, ours, theirs = referee.side_of(seat), 0.0, 0.0
         for other, score in enumerate(scores):
             signed = -float(score) if terms & LOWEST_WINS else float(score)
             ours, theirs = (ours + signed, theirs) if side >> other & 1 else (ours, theirs + signed)
-        result, partners = game.results[seat], side.bit_count()
-        result.share, result.score = win_share(winners, side), ours / partners
-        result.lead = result.score - theirs / max(players - partners, 1)
+        share, partners = win_share(winners, side), side.bit_count()
+        if table.is_journaled and not table.is_skipped:
+            journal.write_result(seat, share, ours / partners)
+        if table.is_training:
+            game_in_hand().is_finished, result = True, game_in_hand().results[seat]
+            result.share, result.score = share, ours / partners
+            result.lead = result.score - theirs / max(players - partners, 1)
 
 
 def has_network(seat: int, options: int) -> bool:
     return options > 1 and learned_table().seats[seat].role != ABSENT
 
 
+def is_unnoted(seat: int, options: int) -> bool:
+    """Whether a search or the solver has made a choice that the journal is to have."""
+    return learned_table().is_journaled and not learned_table().is_noted and has_network(seat, options)
+
+
 def consider(
     viewer: Viewer, network_of: int, seat: int, options: Sequence[Any], ask: str | None, about: Any, is_subset: bool
 ) -> None:
     """Leaves the value and the policy in the table's `layers`."""
+    if learned_table().is_skipped:
+        give_up()
     learned_table().mover, features().row = seat, learned_table().row
     stop_for_view()
     viewer.write_question(seat, ask, about, is_subset)
     features().row = 0
-    network = learned_table().seats[network_of].network
+    network, has_subjects = learned_table().seats[network_of].network, learned_table().subject_count > 0
+    restrictions.show_bars(seat)
     begin_decision(network, seat)
     question = viewer.begin_options(ask)
+    # To say yes is to take whatever the question is about.
+    is_about = has_subjects and about is not None and is_yes_or_no(options)
     for index in range(0, len(options), stride(len(options))):
         option = options[index]
-        is_plain = not is_subset and not may_change(option)
+        is_plain = not is_subset and not is_about and not may_change(option)
         key = _key_of_option(network, question, key_of(option)) if is_plain else 0
         if not is_plain or not add_known_option(key):
             viewer.write_option(question, index, option, about, is_subset)
-            add_written_option(network, key)
+            subject = 0
+            if is_about and option is True and not may_change(about):
+                subject = _subject_of(question, kind_of(about, features().length))
+            elif has_subjects and is_plain and not viewer.recall.layout.offers_unseen_cards:
+                subject = _subject_of(question, kind_of(option, features().length))
+            add_written_option(network, key, subject)
+    learned_table().is_narrowed = False
+    if has_subjects:
+        restrictions.narrow(seat)
     evaluate(network.weights, decision_in_hand(), learned_table().layers)
+
+
+@shared
+def _subject_of(question: int, kind: int) -> int:
+    return features().nodes[child(question, ACTION, kind)].subject
 
 
 @shared
@@ -147,7 +175,10 @@ def pick(seat: int, options: int, players_stream: int, decisions: int) -> int:
     network = table.seats[seat].network
     bits = scramble(add_words(scramble(players_stream), multiply_words(decisions, 0x632BE59BD9B4E019)))
     cut = network.cut if table.choices < network.patience else 0.0
-    return sampled(table.layers, decision_in_hand().options, cut, shift_word(bits, 11) * 2.0**-53) * stride(options)
+    chosen = sampled(table.layers, decision_in_hand().options, cut, shift_word(bits, 11) * 2.0**-53)
+    if table.choices < table.opening:
+        chosen = shift_word(bits, 32) % decision_in_hand().options
+    return (table.places[chosen] if table.is_narrowed else chosen) * stride(options)
 
 
 @shared
@@ -159,9 +190,15 @@ def pick_freely(options: int, fraction: float) -> int:
 def note_choice(seat: int, options: int, index: int) -> None:
     """In the real game, of the options that have just been considered."""
     table, decision = learned_table(), decision_in_hand()
-    table.choices += 1
-    if table.seats[seat].role != PLAYS and table.experience.used < EXPERIENCE_WORDS:
-        decision.chosen = index // stride(options)
+    table.choices, table.is_noted = table.choices + 1, True
+    chosen = index // stride(options)
+    if table.is_journaled:
+        journal.write_choice(seat, table.subjects[chosen], options, index, table.layers.value)
+    is_learned_from = table.is_training and table.seats[seat].role != PLAYS and table.choices > table.opening
+    if is_learned_from and table.experience.used < EXPERIENCE_WORDS:
+        decision.chosen = 0 if table.is_narrowed else chosen
+        while table.is_narrowed and table.places[decision.chosen] != chosen:
+            decision.chosen += 1
         decision.probability = TAUGHT if table.seats[seat].role == PUPIL else table.layers.policy[decision.chosen]
         decision.value = table.layers.value
         game_in_hand().end = table.experience.used = table.experience.used + size_of(Decision, decision.length)

@@ -54,7 +54,7 @@ def add_known_option(key: int) -> bool:
     if known.key != key:
         return False
     start, count = decision.length, known.count
-    decision.terms[start] = count
+    decision.terms[start], learned_table().subjects[decision.options] = count, known.subject
     for at in range(count):
         decision.terms[add_words(add_words(start, 1), at)] = known.terms[at]
     decision.length, decision.options = add_words(add_words(start, 1), count), add_words(decision.options, 1)
@@ -62,14 +62,16 @@ def add_known_option(key: int) -> bool:
 
 
 @apart
-def add_written_option(network: Network, key: int) -> None:
-    """With a key that is not 0, it is kept if it can be."""
+def add_written_option(network: Network, key: int, subject: int) -> None:
+    """With a key that is not 0, it is kept if it can be. With no subject, it has the first that is in its features."""
     state, decision, is_logging = features(), decision_in_hand(), learned_table().is_logging
     if decision.length + 2 * state.entry_count > SPARE_WORDS // 2:
         too_large()
     if is_logging:
         _log_option()
-    start, at = decision.length, decision.length + 1
+    for entry in range(state.entry_count if learned_table().subject_count else 0):
+        subject = subject or state.nodes[state.entries[entry].node].subject
+    start, at, learned_table().subjects[decision.options] = decision.length, decision.length + 1, subject
     for entry in range(state.entry_count):
         if (value := state.entries[entry].value) != 0.0:
             at = encode(
@@ -79,7 +81,7 @@ def add_written_option(network: Network, key: int) -> None:
     decision.length, decision.options, state.entry_count = at, decision.options + 1, 0
     if key != 0 and count <= MOST_KNOWN_TERMS and not state.is_linked and not is_logging:
         known = _known(key)
-        known.key, known.count = key, count
+        known.key, known.subject, known.count = key, subject, count
         for place in range(count):
             known.terms[place] = decision.terms[start + 1 + place]
 

@@ -1,25 +1,34 @@
 """The host's side of a table's learned players: the columns of their features, and their networks."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.engine.core.interface import Setup
 from kibitz.engine.core.tallies import tally_label
 from kibitz.engine.learned import choices
 from kibitz.engine.learned.records import (
     ABSENT,
+    BARRED,
+    FREE,
     KNOWN_BITS,
     LOGGED_TERMS,
+    OWED,
     PLAYS,
     SPARE_WORDS,
     FeatureLog,
+    Given,
+    Journal,
     KnownOption,
     LearnedTable,
+    Order,
+    Standing,
 )
+from kibitz.engine.learned.subjects import Subjects
 from kibitz.engine.observation.features import nodes
 from kibitz.engine.observation.features.hosts import ViewHost
 from kibitz.engine.observation.features.shapes import Shapes
@@ -31,7 +40,7 @@ from kibitz.players.learned.network import FIRST_INPUT, FIRST_TRAIT, Layers, Net
 from kibitz.players.learned.player import Model, Player
 from kibitz.players.learned.rows import LANES
 from kibitz.rules.errors import RulesError
-from kibitz.rules.records import Array, Words, address, allocate, clear, numbers_of
+from kibitz.rules.records import Array, Words, address, allocate, array_over, clear, numbers_of, overlay
 
 _MOST_COLUMNS = nodes.MOST_NODES
 
@@ -56,6 +65,25 @@ class Seated:
     scoring: tuple[float, float] = (0.0, 0.0)  # the offset and the scale
 
 
+class Restriction(NamedTuple):
+    """By the numbers of subjects."""
+
+    barred: tuple[int, ...] = ()
+    owed: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Restrictions:
+    subjects: Subjects = field(default_factory=Subjects)
+    sides: Sequence[Sequence[int]] = ()
+    bar_chance: float = 0.0  # of each subject that is offered. It takes the place of the next two
+    tried: Restriction = field(default_factory=Restriction)  # of the side that a game's order names
+    others: Restriction = field(default_factory=Restriction)
+    luck: int = 0  # for lots, and for forks
+    first_game: int = 0
+    orders: NDArray[np.int64] | None = None  # from that game on, a row with the fields of an `Order`
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Exercise:
     """How a trainer has a batch played."""
@@ -65,6 +93,9 @@ class Exercise:
     most_choices: int = 2**62
     tallies: Collection[str] = ()  # the names or labels of those that are climbed
     is_logged: bool = False
+    restrictions: Restrictions = field(default_factory=Restrictions)
+    journal: Journal | None = None
+    longest_opening: int = 0
 
 
 class Lessons:
@@ -101,6 +132,7 @@ class LearnedHost(ViewHost):
         self._columns: dict[str, int] = {}
         self._codes: dict[tuple[int, int], tuple[Inputs, Any]] = {}  # by an id and a first row
         self._tallies: Collection[str] = ()
+        self._subjects = Subjects()
 
     def services(self) -> dict[Any, Any]:
         ours = {nodes.new_node: lambda *step: self.names.new_node(*step), choices.is_climbed: self.is_climbed}
@@ -116,7 +148,9 @@ class LearnedHost(ViewHost):
         table, exercise = self.learned, self.lessons.exercise
         models = [each.model for each in exercise.seated.values()]
         is_new = any((id(each.inputs), FIRST_INPUT) not in self._codes for each in models)
+        is_new |= exercise.restrictions.subjects != self._subjects
         if is_new or exercise.is_logged != table.is_logging or not self._columns:
+            self._subjects = exercise.restrictions.subjects
             self._number_columns(models, exercise.is_logged)
         if exercise.tallies != self._tallies:
             self._tallies = exercise.tallies
@@ -124,12 +158,30 @@ class LearnedHost(ViewHost):
         # A game that was broken off may have left a view half written.
         numbers_of(self._row, table.columns // 2 + 1)[:] = memoryview(bytes(8 * (table.columns // 2 + 1))).cast("q")
         table.experience, table.is_training = exercise.experience or self._scratch, exercise.experience is not None
-        table.most_choices = exercise.most_choices
+        table.most_choices, table.is_journaled = exercise.most_choices, exercise.journal is not None
+        table.longest_opening = exercise.longest_opening
+        if exercise.journal is not None:
+            table.journal = exercise.journal
+        self._restrict(exercise.restrictions)
         networks = {agent: self._network(seated) for agent, seated in exercise.seated.items()}
         for seat, agent in zip(table.seats, lineup, strict=True):
             seat.role = exercise.seated[agent].role if agent in networks else ABSENT
             if agent in networks:
                 seat.network = networks[agent]
+
+    def _restrict(self, restrictions: Restrictions) -> None:
+        table = self.learned
+        table.bar_chance, table.luck = restrictions.bar_chance, restrictions.luck
+        table.has_orders, table.first_game = restrictions.orders is not None, restrictions.first_game
+        if restrictions.orders is not None:
+            table.orders = overlay(Array[Order], array_over(restrictions.orders.reshape(-1)))
+        for side in restrictions.sides:
+            for seat in side:
+                table.seats[seat].side = min(side)
+        for name, restriction in (("tried", restrictions.tried), ("others", restrictions.others)):
+            states = np.asarray(numbers_of(table.given, field=name))
+            states[:] = FREE
+            states[list(restriction.owed)], states[list(restriction.barred)] = OWED, BARRED
 
     def is_needed(self) -> bool:
         return any(seat.role != ABSENT for seat in self.learned.seats)
@@ -157,10 +209,16 @@ class LearnedHost(ViewHost):
         """Column 0 takes the features that no network wants. While they are logged, each new one gets a column."""
         table, names = self.learned, self.name_by(self._shapes)
         of_views = ["", *sorted({name for model in models for name in model.inputs.names})]
+        bars = [each.bar_feature for each in self._subjects.listed]
+        of_views += sorted({*bars} - {*of_views}) if is_logging else []
         every_name = dict.fromkeys([*of_views, *sorted({name for model in models for name in model.traits.names})])
         self._columns = columns = {name: column for column, name in enumerate(every_name)}
         table.columns, table.is_logging = len(columns if is_logging else of_views), is_logging
-        table.views.length = table.options.length = table.logged = table.tokens = table.traits = 0
+        table.views.length = table.options.length = table.logged = table.tokens = table.traits = table.met = 0
+        table.subject_count, table.given = len(bars), allocate(Array[Given], len(bars) + 1)
+        table.standings = allocate(Array[Standing], len(table.seats) * (len(bars) + 1))
+        for number, name in enumerate(bars, 1):
+            table.given[number].column = columns.get(name, 0)
         table.known_options = allocate(Array[KnownOption], 1 << KNOWN_BITS)
         clear(self._row)
         self.features.has_met_private = self.features.has_met_announcement = False
@@ -171,6 +229,7 @@ class LearnedHost(ViewHost):
 
         def column_of(node: int) -> int:
             name = names.named[node].feature
+            self.features.nodes[node].subject = self._subjects.number_at(names.named, node)
             if is_logging and len(columns) < _MOST_COLUMNS:
                 columns.setdefault(name, len(columns))
                 table.columns = len(columns)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kibitz.engine.core.decision_log import Logged, Watched, read_log, watched_game
 from kibitz.engine.core.interface import Batch
 from kibitz.engine.core.observer import DRAW, ChanceEvent, Question, TableObserver
-from kibitz.engine.core.streams import below, next_word, scramble, search_state
+from kibitz.engine.core.streams import below, next_word, search_state, streams_from
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.cpython.worker import PythonWorker
 from kibitz.engine.observation.account.records import PASSING
@@ -25,7 +25,7 @@ from kibitz.players.agent import AT_RANDOM
 from kibitz.players.search import turns
 from kibitz.players.search.arena import ENDLESS, IN_TREE, NO_ROLLOUTS, REAL, SearchArena
 from kibitz.players.search.tree_search import note_chance
-from kibitz.rules.dialect import add_words, value_key
+from kibitz.rules.dialect import value_key
 from kibitz.rules.game import Ending
 from kibitz.rules.table import playing_with
 
@@ -193,8 +193,7 @@ class PythonSearch(TableObserver):
         table = self.table
         bits, self.arena.stream = next_word(self.arena.stream)
         self.arena.mode = self._rollout_mode
-        table.dice_state, table.shuffle_state = bits, scramble(add_words(bits, 1))
-        table.player_state = scramble(add_words(bits, 2))
+        table.dice_state, table.shuffle_state, table.player_state = streams_from(bits)
         table.steps, table.keeps_tallies = max(table.max_steps - self.arena.step_limit, 0), False
         if self.networks is not None and playouts.thinks_by_network(self.arena.seat):
             assert isinstance(self.known, Tracker)
@@ -224,7 +223,10 @@ class PythonSearch(TableObserver):
     def answer(self, question: Question) -> int | None:
         if self.table.agents[question.seat].search is None:
             return None if self.networks is None else self.networks.answer(question)
-        return self._or_random(self.arena.seats[question.seat].plan, question)
+        index = self._or_random(self.arena.seats[question.seat].plan, question)
+        if self.networks is not None:
+            self.networks.watch(question, index)
+        return index
 
     def on_choice(self, question: Question, index: int) -> None:
         self._decided.append(Logged(question.seat, len(question.options), index))

@@ -28,8 +28,8 @@ from kibitz.compiler.library.sort import family_of
 from kibitz.compiler.machine import MACHINE
 from kibitz.compiler.program import Source
 from kibitz.engine.core.interface import Setup
-from kibitz.engine.core.streams import below, next_word, scramble, search_state
-from kibitz.engine.learned import choices
+from kibitz.engine.core.streams import below, next_word, scramble, search_state, streams_from
+from kibitz.engine.learned import choices, restrictions
 from kibitz.engine.learned.native import learned_overloads
 from kibitz.engine.learned.records import PUPIL, learned_table
 from kibitz.engine.native import kernel, resumable
@@ -112,6 +112,7 @@ class NativeSearchTable(SteppingTable):
         self.has_playouts = any(agent.search and agent.answer for agent in setup.agents)
         self.has_guides = any(agent.search and agent.lesson for agent in setup.agents)
         self.searches = any(agent.search for agent in setup.agents)
+        self.may_skip_answer = any(agent.search or agent.aim for agent in setup.agents)
         self.grows_trees = any(agent.search and agent.search.kind != MC for agent in setup.agents)
 
     def start(self) -> None:
@@ -178,6 +179,11 @@ class NativeSearchTable(SteppingTable):
             index = SEARCH.arena.seats[seat].plan
             if index == AT_RANDOM:
                 index = self.at_random(len(options), lean)
+        if self.may_skip_answer and self.viewer is not None and choices.is_unnoted(+seat, len(options)):
+            choices.consider(self.viewer, +seat, +seat, options, ask, about, lean is not None)
+            choices.note_choice(+seat, len(options), index)
+        if self.may_skip_answer and self.viewer is not None:
+            learned_table().is_noted = False
         turns.note_decision(+seat, len(options), index)
         return index
 
@@ -190,6 +196,9 @@ class NativeSearchTable(SteppingTable):
         else:
             index = super().answer(seat, options, ask, about, lean)
         if self.viewer is not None and is_learned:
+            if restrictions.is_at_fork():
+                index = learned_table().fork_option
+                _new_luck(restrictions.luck_after_fork(), TABLE.steps_left)
             choices.note_choice(+seat, len(options), index)
         return index
 
@@ -241,7 +250,7 @@ class NativeSearchTable(SteppingTable):
             put_block_back(address(SEARCH.kept))
         TABLE.pulse = add_words(TABLE.pulse, 1)
         bits, SEARCH.arena.stream = next_word(SEARCH.arena.stream)
-        _set_streams(bits, scramble(add_words(bits, 1)), scramble(add_words(bits, 2)), SEARCH.arena.step_limit)
+        _new_luck(bits, SEARCH.arena.step_limit)
         if not is_dealt:
             self.redeal.deal(self.below)
         if self.has_guides and self.viewer is not None:
@@ -346,6 +355,11 @@ def _set_streams(dice: int, shuffles: int, players: int, steps_left: int) -> Non
     TABLE.shuffles.state = shuffles
     TABLE.players.state = players
     TABLE.steps_left = steps_left
+
+
+def _new_luck(bits: int, steps_left: int) -> None:
+    dice, shuffles, players = streams_from(bits)
+    _set_streams(dice, shuffles, players, steps_left)
 
 
 def _value_key(value: Any, otherwise: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kibitz.engine.learned import choices
-from kibitz.engine.learned.records import ABSENT, learned_table
+from kibitz.engine.learned.records import PLAYS, learned_table
 from kibitz.engine.observation.account.follower import give_up
 from kibitz.engine.observation.features.viewer import Viewer
 from kibitz.players.agent import AT_RANDOM
@@ -14,7 +14,7 @@ from kibitz.players.search.guided_search import best_by_guided_tree, guided_choi
 
 
 def thinks_by_network(seat: int) -> bool:
-    return learned_table().seats[seat].role != ABSENT
+    return learned_table().seats[seat].role == PLAYS
 
 
 def choice_in_rollout(

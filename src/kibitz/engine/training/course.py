@@ -10,8 +10,9 @@ from kibitz.engine.core.learning_progress import report_learning
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.endless_games import never_ends
 from kibitz.engine.learned.host import Exercise
+from kibitz.engine.learned.subjects import Subjects
 from kibitz.engine.training.aids import Aid, aids_to_try, check_tally, lacks_wins, share_one_fate
-from kibitz.engine.training.matches import Examiner, Match, Terms
+from kibitz.engine.training.matches import Examiner, Match, Terms, terms_of
 from kibitz.engine.training.practice import AT_RANDOM, Practice, Task
 from kibitz.engine.training.schedule import Goal, Schedule, Survey
 from kibitz.engine.training.trainer import MOST_CHOICES, Trainer
@@ -32,9 +33,12 @@ _SOFTENING = 0.4  # of the scores of options, so that under new rules it tries a
 _COPYING, _MOST_COPYING, _ENOUGH_COPIES = 0.03, 0.3, 100_000
 # Each aid is tried this far, and further while none has led to enough wins.
 _TRIALS, _MOST_ON_TRIALS, _ENOUGH_WINS = (0.03, 0.06, 0.12), 0.5, 0.03
+_CLIMBING = 1.5  # to find the way by tallies alone takes this much longer
 # Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts. Over many choices the faint ones
 # add up to a cost, and it keeps only those that are strong, or fewer still if that clearly wins more.
 _MIXED_CUT, _FIRM_CUT, _SHARP_CUT = 0.05, 0.3, 0.7
+# With nothing hidden, self-play keeps to a few lines, and is lost outside them. So most games open at random.
+_OPENING, _LONGEST_OPENING = 0.6, 16  # as a share of a game, and in choices
 _FEW_CHOICES = 8  # for a seat
 _CLEAR_GAIN, _CLEAR_RISE = 0.06, 0.1  # in standard deviations of one game's result
 
@@ -48,6 +52,7 @@ class Syllabus:
     teacher: int | None = None
     tally: str | None = None
     opponent: int | None = None
+    subjects: Subjects = field(default_factory=Subjects)
 
 
 class Checkpoint(NamedTuple):
@@ -99,6 +104,7 @@ class Course:
     def run(self) -> Outcome:
         """After Ctrl-C it gives what has been learned so far, unless that is nothing."""
         syllabus, trainer = self._syllabus, self._chosen.trainer
+        trainer.goal = Goal(subjects=syllabus.subjects)
         try:
             self._plan(survey := trainer.survey(syllabus.teacher))
             is_helped = syllabus.start or syllabus.teacher is not None or syllabus.tally or trainer.goal.for_score
@@ -115,28 +121,27 @@ class Course:
         practice, syllabus, trainer, totals = self._practice, self._syllabus, self._chosen.trainer, survey.totals
         if not totals.finished:
             raise self._too_long(totals)
+        terms = terms_of(practice, totals, for_score=syllabus.lesson.for_score)
+        is_one_side, for_score = terms.is_one_side, terms.for_score
         is_untold_team = len(practice.seating.sides) > 1 and share_one_fate(totals)
-        is_one_side = len(practice.seating.sides) == 1 or totals.cooperative == totals.finished or is_untold_team
         if syllabus.opponent is not None and is_one_side:
             raise KibitzError("this game has no opponents, so there is no best reply to learn")
         if syllabus.tally is not None:
             check_tally(practice, totals, syllabus.tally)
-        # With nobody to beat and no way to lose, only the score is left to play for.
-        always_wins = is_one_side and not totals.cooperative and totals.wins(range(totals.players)) == totals.finished
-        for_score = syllabus.lesson.for_score or always_wins
         if syllabus.start and bool(syllabus.start.score_scale) != for_score:
             # Its habits served another aim, and it would never try what this one needs.
             trainer.model.narrow[FIRST_TRAIT:] = 0
         tallies = (syllabus.tally,) if syllabus.tally else self._before.tallies
-        trainer.goal = Goal(for_score, tallies, syllabus.opponent, syllabus.teacher, is_untold_team)
         must_mix = practice.has_secrets and not is_one_side and syllabus.opponent is None
+        is_open_contest = not (practice.has_secrets or is_one_side) and syllabus.opponent is None
+        opening = min(int(trainer.game_length * _OPENING), _LONGEST_OPENING) * is_open_contest
+        aims = for_score, tallies, syllabus.opponent, syllabus.teacher, is_untold_team
+        trainer.goal, trainer.sides = Goal(*aims, syllabus.subjects, opening, not is_one_side), terms.sides
         effort, begin = syllabus.lesson.effort, min(self._before.progress, REFRESHER)
         if self._has_other_rules and begin > _RELEARNING:
             effort, begin = effort * (1 - begin) / (1 - _RELEARNING), _RELEARNING
         trainer.schedule = Schedule.of(survey, effort, begin, must_mix=must_mix, is_native=practice.is_native)
-        self._examiner = Examiner(
-            practice, self._seed, Terms(is_one_side, for_score, 2 * totals.with_lowest_wins > totals.finished)
-        )
+        self._examiner = Examiner(practice, self._seed, terms)
 
     def _too_long(self, totals: Totals) -> KibitzError:
         practice, games = self._practice, Batch((AT_RANDOM,) * totals.players, 0, 0, totals.unfinished)
@@ -196,10 +201,13 @@ class Course:
             self._chosen = candidates[max(range(len(wins)), key=lambda at: (wins[at], at))]
             if max(wins) >= _ENOUGH_WINS:
                 break
+        if (trainer := self._chosen.trainer).goal.tallies:
+            trainer.schedule = replace(trainer.schedule, decisions=round(trainer.schedule.decisions * _CLIMBING))
 
     def _with_aid(self, plain: Trainer, aid: Aid) -> _Candidate:
         trainer = Trainer(self._practice, self._seed)
         trainer.goal, trainer.schedule = replace(plain.goal, tallies=aid.tallies, teacher=aid.teacher), plain.schedule
+        trainer.sides = plain.sides
         trainer.survey(aid.teacher)
         return _Candidate(trainer)
 

@@ -1,14 +1,17 @@
 """Measures a network on fresh games, from every seat in turn."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from kibitz.engine.core.interface import Batch
 from kibitz.engine.core.series import Series
 from kibitz.engine.core.streams import first_state
+from kibitz.engine.core.totals import Totals
 from kibitz.engine.learned.host import Exercise, Seated
 from kibitz.engine.learned.records import PLAYS
+from kibitz.engine.training.aids import share_one_fate
 from kibitz.engine.training.practice import AT_RANDOM, EARLIER, LEARNER, Practice, Task
 from kibitz.engine.training.trainer import Trainer
 from kibitz.players.learned.player import Model
@@ -48,16 +51,27 @@ class Match:
 class Terms:
     """As trial games have ended."""
 
-    is_one_side: bool
+    sides: Sequence[Sequence[int]]
     for_score: bool
     lowest_wins: bool
+
+    @property
+    def is_one_side(self) -> bool:
+        return len(self.sides) == 1
+
+
+def terms_of(practice: Practice, totals: Totals, *, for_score: bool = False) -> Terms:
+    everyone = tuple(range(totals.players))
+    sides = (everyone,) if totals.cooperative == totals.finished or share_one_fate(totals) else practice.seating.sides
+    # With nobody to beat and no way to lose, only the score is left to play for.
+    always_wins = len(sides) == 1 and not totals.cooperative and totals.wins(everyone) == totals.finished
+    return Terms(sides, for_score or always_wins, 2 * totals.with_lowest_wins > totals.finished)
 
 
 class Examiner:
     def __init__(self, practice: Practice, seed: int, terms: Terms) -> None:
         self._practice, self._seed, self._played = practice, first_state(seed, 1, 0), 0
         self.terms = terms
-        self._sides = (tuple(range(practice.seating.players)),) if terms.is_one_side else practice.seating.sides
         self._alone: dict[int, Record] = {}  # by agent, where there are no opponents
 
     def games(self, trainer: Trainer, share: float, least: int, most: int) -> int:
@@ -78,6 +92,9 @@ class Examiner:
         if not isinstance(other, int):
             seated[EARLIER] = Seated(other[0], PLAYS, other[1], 2 * trainer.longest)
         agent, exercise = other if isinstance(other, int) else EARLIER, Exercise(seated, None, trainer.most_choices)
+        if agent == EARLIER:
+            # Two players that never waver might play one game over and over.
+            exercise = replace(exercise, longest_opening=trainer.goal.longest_opening // 2)
         name = self._practice.setup.agents[agent].name
         if not self.terms.is_one_side:
             return Match(name, *self._play(LEARNER, agent, exercise, games))
@@ -86,7 +103,7 @@ class Examiner:
         return Match(name, self._play(LEARNER, LEARNER, exercise, games)[0], self._alone[agent])
 
     def _play(self, agent: int, others: int, exercise: Exercise, games: int) -> tuple[Record, Record]:
-        sides, players, tasks = self._sides, range(self._practice.seating.players), []
+        sides, players, tasks = self.terms.sides, range(self._practice.seating.players), []
         count = len(sides) * math.ceil(_TASKS / len(sides))
         for number in range(count):
             lineup = tuple(agent if seat in sides[number % len(sides)] else others for seat in players)

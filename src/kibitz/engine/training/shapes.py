@@ -17,12 +17,12 @@ from kibitz.rules.game import Game
 
 def find_shapes(game: Game, secrets: Secrets) -> Shapes:
     """The game must be in its starting position."""
-    setup = Setup(game, (Agent(RANDOM, None),))
-
-    def host() -> FeatureHost:
-        with suppress(OutsideSubset):
-            return NativeFeatures(setup, secrets)
-        return PythonFeatures(setup, secrets)
-
     with PLAYING:
-        return cached(game, "shapes for learning", lambda: survey(host(), foresees_names=False))
+        return cached(game, "shapes for learning", lambda: survey(feature_host(game, secrets), foresees_names=False))
+
+
+def feature_host(game: Game, secrets: Secrets) -> FeatureHost:
+    setup = Setup(game, (Agent(RANDOM, None),))
+    with suppress(OutsideSubset):
+        return NativeFeatures(setup, secrets)
+    return PythonFeatures(setup, secrets)

@@ -2,8 +2,8 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TypeAlias
 
@@ -12,18 +12,21 @@ from kibitz.engine.core.interface import GameFault, Setup
 from kibitz.engine.core.learning_progress import report_learning
 from kibitz.engine.cpython.worker import PLAYING
 from kibitz.engine.learned.host import LearnedPlayers
+from kibitz.engine.learned.subjects import Subjects
 from kibitz.engine.observation.features.names import CardNames
 from kibitz.engine.observation.features.shapes import Shapes
 from kibitz.engine.observation.find_secrets import find_secrets
 from kibitz.engine.observation.secrets import Secrets
+from kibitz.engine.training.census import Census, subjects_of
 from kibitz.engine.training.course import Course, Outcome, Syllabus
 from kibitz.engine.training.practice import Help, Practice
-from kibitz.engine.training.shapes import find_shapes
+from kibitz.engine.training.shapes import feature_host, find_shapes
 from kibitz.players.agent import Agent, Lesson
 from kibitz.players.catalogue import required_parameters, strategies_of
 from kibitz.players.factory import AgentBuilder
 from kibitz.players.learned import files
 from kibitz.players.learned.player import Player, Schooling
+from kibitz.rules.card_edits.catalogue import catalogue_of
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.game import Game
 from kibitz.rules.loading.lints import warn_of
@@ -136,9 +139,6 @@ class School:
         report_learning(0.0, "compiling")
         try:
             return self._teach(syllabus, guests, learned)
-        except GameFault as fault:
-            hint = "That was a practice game of a player that was learning, and --trace cannot replay it."
-            raise KibitzError(f"{fault}\n{hint} kibitz check may find the same fault.") from fault
         finally:
             report_learning(1.0, "")
 
@@ -147,12 +147,40 @@ class School:
         is_same = start is not None and start.schooling.rules == self._blank_schooling.rules
         shapes = Shapes.from_plain(start.shapes) if start and is_same else find_shapes(self._game, self._secrets)
         _warn_of_other_shapes(players, shapes)
-        setup = Setup(self._game, tuple(guests), learned=LearnedPlayers(self._secrets, shapes, players))
-        others = [each for each in self._strategies if each.name not in [guest.name for guest in guests]]
         # A full collection goes over all that the compiler has left, and naming features would bring on many.
-        with Practice(setup, others, self._jobs).open() as practice, no_collections():
+        with self.practice(shapes, guests, players) as practice, no_collections():
             practice.help = self._find_help(practice) if self._find_help else None
             return Course(practice, syllabus, self._blank_schooling).run()
+
+    @contextmanager
+    def practice(
+        self, shapes: Shapes, guests: Sequence[Agent] = (), players: Mapping[Lesson, Player] | None = None
+    ) -> Iterator[Practice]:
+        setup = Setup(self._game, tuple(guests), learned=LearnedPlayers(self._secrets, shapes, players or {}))
+        others = [each for each in self._strategies if each.name not in [guest.name for guest in guests]]
+        try:
+            with Practice(setup, others, self._jobs).open() as practice:
+                yield practice
+        except GameFault as fault:
+            hint = "That was a practice game of a player that was learning, and --trace cannot replay it."
+            raise KibitzError(f"{fault}\n{hint} kibitz check may find the same fault.") from fault
+
+    def subjects(self, ask: str | None) -> Subjects:
+        """Those of the question, or with None those that a designer most likely has in mind."""
+        shapes = find_shapes(self._game, self._secrets)
+        with PLAYING:
+            cards = list(catalogue_of(self._game))
+            questions = cached(
+                self._game,
+                ("questions", cards),
+                lambda: Census(feature_host(self._game, self._secrets), shapes, set(cards)).questions(),
+            )
+        return subjects_of(questions, cards, ask)
+
+    def restricted(self, lesson: Lesson, subjects: Subjects, start: Player | None = None) -> Player:
+        """A player that has also learned to do without each subject."""
+        origin = start and (start.schooling.rules, start.schooling.decisions)
+        return self._taught(Syllabus(lesson, start, subjects=subjects), (lesson, subjects, origin))
 
     def remember(self, lesson: Lesson, player: Player) -> None:
         """So that the agent with this lesson need not learn it again."""

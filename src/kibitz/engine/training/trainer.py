@@ -3,7 +3,7 @@
 import gc
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from kibitz.engine.core.ctrl_c import ctrl_c_deferred
 from kibitz.engine.core.interface import Batch
 from kibitz.engine.core.streams import first_state
 from kibitz.engine.core.totals import Totals
-from kibitz.engine.learned.host import Exercise, Seated, new_experience
+from kibitz.engine.learned.host import Exercise, Restrictions, Seated, new_experience
 from kibitz.engine.learned.records import LEARNS, LOGGED_TERMS, PUPIL
 from kibitz.engine.training.optimiser import Optimiser
 from kibitz.engine.training.practice import EARLIER, LEARNER, Practice, Task
@@ -29,6 +29,8 @@ _ROUNDS_IN_FLIGHT = 2
 _SURVEY_DECISIONS, _SURVEY_GAMES = 6000, 30
 _LEAST_MOST_CHOICES, MOST_CHOICES = 200, 20_000
 _MOST_EARLIER_SELVES = 6
+_BARS, _MOST_BAR_CHANCE = 1.2, 0.25  # for one seat, in a game that has restrictions
+_PLAIN_OPENINGS = 3  # one task in so many has no random ones
 _ROUNDS_BETWEEN_SAMPLES = 4  # of the networks whose mean is taken
 
 
@@ -54,6 +56,8 @@ class Trainer:
         self.decisions = self._games = self._rounds = 0
         self.longest = 0  # the most decisions in a finished game
         self.game_length = 1.0  # the decisions that one game has given of late
+        self.sides: Sequence[Sequence[int]] = practice.seating.sides
+        self._bar_chance = _MOST_BAR_CHANCE
         self.recent = self._no_totals()  # of some of the latest stage's games
 
     @property
@@ -82,6 +86,8 @@ class Trainer:
         views, options = self.practice.host.samples()
         self._note(totals)
         self.game_length = max(table.logged / (totals.finished + totals.unfinished), 0.1)
+        seats = (totals.finished + totals.unfinished) * self._players
+        self._bar_chance = min(_BARS * seats / max(table.met, 1), _MOST_BAR_CHANCE)
         inputs, traits = self.model.inputs.fitted_to(views), self.model.traits.fitted_to(options, OPTION_BUCKETS)
         self.optimiser.take_inputs(inputs, traits)
         self._earlier = deque((each.carried(inputs, traits) for each in self._earlier), _MOST_EARLIER_SELVES)
@@ -175,4 +181,8 @@ class Trainer:
         seated[ours] = Seated(model, LEARNS if teacher is None else PUPIL)
         lineup = tuple(ours if seat in sides[turn % len(sides)] else theirs for seat in range(self._players))
         batch, self._games = Batch(lineup, self._seed, self._games, games), self._games + games
-        return Task(batch, Exercise(seated, None, self.most_choices, self.goal.tallies))
+        # A teacher cannot be restricted.
+        lots = Restrictions(self.goal.subjects, self.sides, self._bar_chance * (teacher is None), luck=self._seed)
+        exercise = Exercise(seated, None, self.most_choices, self.goal.tallies, restrictions=lots)
+        is_varied = teacher is None and turn % _PLAIN_OPENINGS != 0
+        return Task(batch, replace(exercise, longest_opening=self.goal.longest_opening * is_varied))

@@ -32,6 +32,17 @@ def variants_heading(result: Any, title: str, *notes: str) -> RenderableType:
     return heading(f"{title}, seed {result.seed}", played, *notes)
 
 
+def learners_heading(result: Any, title: str, *notes: str) -> RenderableType:
+    """For `cards` and `routes`."""
+    players = f"{counted(result.learners, 'player')} that learned the game apart"
+    return heading(
+        f"{result.game}: {title}, seed {result.seed}",
+        f"{counted(result.games, 'game')} by {players}, in {result.seconds:.0f} s on the {result.engine} engine.",
+        *notes,
+        "Interrupted: this is what was whole." if result.interrupted else "",
+    )
+
+
 def timing(seconds: Seconds, engine: str = "") -> str:
     where = f" on the {engine} engine" if engine else ""
     compiling = f", after {seconds.compile:.2f} s to compile" if seconds.compile >= 0.05 else ""

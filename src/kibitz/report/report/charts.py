@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kibitz.analysis.report.results import Profile, Report
 from kibitz.analysis.shape.results import RANK, SCORE, WIN
+from kibitz.report.cards.charts import charts as cards_charts
 from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.charts.estimates import Measure, intervals
 from kibitz.report.formats.charts.histograms import histogram
@@ -11,6 +12,8 @@ from kibitz.report.formats.charts.labels import figures, lines_show, side_name, 
 from kibitz.report.formats.charts.posteriors import Posterior, posteriors
 from kibitz.report.formats.charts.roles import roles_chart
 from kibitz.report.report import side_by_side_charts
+from kibitz.report.routes.charts import charts as routes_charts
+from kibitz.report.shape import unfolding
 from kibitz.report.shape.charts import measures_chart
 from kibitz.report.shape.lead_charts import lead_charts, options_chart
 from kibitz.rules.phrases import counted, listed
@@ -26,7 +29,7 @@ def charts(result: Report) -> list[Chart]:
     else:
         [one] = profiles
         found = [*outcomes(one, level, counts), *skill(one, level), *lengths(one, level, counts), *course(one, level)]
-        found += [*tallies(one, level), *measures(one)]
+        found = [*cards(one), *found, *routes(one), *tallies(one, level), *measures(one)]
     for chart in found:
         chart.title.text = text(f"{result.game}: {chart.title.text[0].lower()}{chart.title.text[1:]}")
     return found
@@ -130,7 +133,23 @@ def tallies(profile: Profile, level: float) -> list[Chart]:
 def course(profile: Profile, level: float) -> list[Chart]:
     plays = profile.options_by_decision
     options = options_chart(plays, "Do the options narrow?", level, _palette(profile, list(plays)))
-    return [*([] if options is None else [options]), *(lead_charts(profile.shape, "") if profile.shape else [])]
+    learned = (
+        unfolding.charts(profile.expert.unfolding, level, "") if profile.expert and profile.expert.unfolding else []
+    )
+    return [
+        *learned,
+        *([] if options is None else [options]),
+        *(lead_charts(profile.shape, "") if profile.shape else []),
+    ]
+
+
+def cards(profile: Profile) -> list[Chart]:
+    return cards_charts(profile.expert.cards, is_named=False) if profile.expert and profile.expert.cards else []
+
+
+def routes(profile: Profile) -> list[Chart]:
+    found = profile.expert and profile.expert.routes
+    return routes_charts(found, is_named=False) if found and len(found.routes) > 1 else []
 
 
 def measures(profile: Profile) -> list[Chart]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.analysis.report.results import Finding, Profile, Report
+from kibitz.analysis.report.results import ExpertReview, Finding, Profile, Report
 from kibitz.analysis.shape.results import RANK, SCORE, WIN
 from kibitz.analysis.variants.grid import label_of
+from kibitz.report.cards.text import method
 from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.numbers import interval_header
 from kibitz.report.formats.page.rendering import PageChart, figure_of, render
@@ -13,11 +14,13 @@ from kibitz.report.report import charts, side_by_side_charts
 from kibitz.report.report.page_tables import (
     Cell,
     PageTable,
+    card_tables,
     exact_table,
     lineups_table,
     matchup_tables,
     meanings,
     overview_table,
+    unfolding_meanings,
 )
 from kibitz.rules.phrases import counted
 
@@ -90,22 +93,39 @@ def _facts(profile: Profile) -> list[str]:
 def _sections(profile: Profile, level: float, seat_counts: Sequence[Profile] = ()) -> list[Section]:
     shape = profile.shape
     tables = [lineups_table(profile, level), *([exact_table(profile)] if profile.exact else [])]
+    review = profile.expert or ExpertReview()
     found = [
+        Section(
+            "What is each card worth?",
+            _figures(charts.cards(profile)),
+            [*card_tables(review.cards)],
+            (review.cards and method(review.cards)) or "",
+        ),
         Section(
             _OUTCOMES[profile.played_for],
             _figures(charts.outcomes(profile, level, seat_counts)),
             [*matchup_tables(profile, level)],
         ),
+        Section(
+            "In which ways is it won?",
+            _figures(charts.routes(profile)),
+            (),
+            review.routes.verdict if review.routes else "",
+        ),
         Section("Does skill pay?", _figures(charts.skill(profile, level))),
         Section("How long does it take?", _figures(charts.lengths(profile, level, seat_counts))),
         Section("What happens in a game?", _figures(charts.tallies(profile, level))),
-        Section("How does a game unfold?", _figures(charts.course(profile, level))),
+        Section(
+            "How does a game unfold?",
+            _figures(charts.course(profile, level)),
+            meanings=unfolding_meanings(review.unfolding),
+        ),
     ]
     if shape is not None:
         intro = _MEASURES.format(games=counted(shape.games, "game"))
         found.append(Section("The shape of the game", _figures(charts.measures(profile)), (), intro, meanings(shape)))
     return [
-        *(section for section in found if section.figures),
+        *(section for section in found if section.figures or section.meanings),
         Section("The figures", tables=tables, intro=profile.why_not_exact),
     ]
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from kibitz.analysis.cards.results import Cards
 from kibitz.analysis.report.results import Lineup, Profile
 from kibitz.analysis.report.wording import among
-from kibitz.analysis.shape.results import MEASURES, RANK, SCORE, WIN, Shape
+from kibitz.analysis.shape.results import MEASURES, RANK, SCORE, WIN, Shape, Unfolding
 from kibitz.report.formats.charts.labels import side_name
-from kibitz.report.formats.numbers import fixed, interval_header, mean_cells, share_cells
+from kibitz.report.formats.numbers import cells, fixed, interval_header, mean_cells, share_cells
+from kibitz.report.shape.unfolding import NAMES, figures_of
 
 # A figure, and in small print its interval.
 Cell: TypeAlias = tuple[str, str]
@@ -79,9 +81,9 @@ def exact_table(profile: Profile) -> PageTable:
     headers += [*["Score"] * has_score, "Decisions", *["Never ends"] * has_endless]
     rows = []
     for each in profile.exact:
-        cells = [f"{win:.4%}" for win in each.wins[: len(sides)]] + [f"{each.score:z,.4f}"] * has_score
-        cells += [f"{each.decisions:,.4f}", *[f"{each.endless:.4%}"] * has_endless]
-        rows.append((each.agent, [(cell, "") for cell in cells]))
+        texts = [f"{win:.4%}" for win in each.wins[: len(sides)]] + [f"{each.score:z,.4f}"] * has_score
+        texts += [f"{each.decisions:,.4f}", *[f"{each.endless:.4%}"] * has_endless]
+        rows.append((each.agent, [(cell, "") for cell in texts]))
     note = f"Worked out over every position, up to {max(each.states for each in profile.exact):,} of them."
     return PageTable("Exact", note, ["Players", *headers], rows)
 
@@ -114,3 +116,35 @@ def meanings(shape: Shape) -> list[tuple[str, Cell, str]]:
         for name in MEASURES
         if (figure := shape.best_figure(name))
     ]
+
+
+def card_tables(cards: Cards | None) -> Iterator[PageTable]:
+    if cards is None:
+        return
+    is_share = cards.played_for == "win"
+    rows: list[tuple[str, Sequence[Cell]]] = [
+        (
+            each.card,
+            [
+                _BLANK if each.cost is None else (f"{each.cost:g}", ""),
+                (f"{each.taken:.0%}", ""),
+                (f"{each.usual:.1%}" if is_share else f"{each.usual:,.4g}", ""),
+                without,
+                (each.verdict, ""),
+            ],
+        )
+        for each, without in zip(cards.cards, cells([each.without for each in cards.cards], is_share), strict=True)
+    ]
+    note = f"In the games that offer it, over the {interval_header(cards.level)}."
+    yield PageTable("Every card", note, ["Card", "Cost", "Taken", "With", "Without", "Verdict"], rows)
+    if cards.pairs:
+        rows = [(" + ".join(each.cards), [fixed(each.together, 2), (each.verdict, "")]) for each in cards.pairs]
+        note = "How much of the two cards' worth is one and the same, in log-odds. Only the likeliest pairs are tried."
+        yield PageTable("Pairs", note, ["Cards", "Together", "Verdict"], rows)
+
+
+def unfolding_meanings(unfolding: Unfolding | None) -> list[tuple[str, Cell, str]]:
+    if unfolding is None:
+        return []
+    shares = {name: share_cells(figure) for name, figure, is_share in figures_of(unfolding) if is_share}
+    return [(NAMES[name], shares.get(name, ("", "")), words) for name, words in unfolding.sentences.items()]

@@ -19,7 +19,7 @@ def report(
     """Play one game or several in every way that kibitz can, and say what is shown. `out` names the page to write.
 
     The options are the command's flags: `agents`, `set`, `vary`, `games`, `search_games`, `only_these_seats`, `seed`,
-    `jobs`, `engine`, `sigma` and `max_steps`.
+    `jobs`, `engine`, `sigma`, `max_steps`, `expert` and `effort`.
     Raises `KibitzError` for faulty rules or input. Ctrl-C raises `Interrupted`, which holds the games that are done.
     """
     sources = [*(game if isinstance(game, Sequence) and not isinstance(game, str) else [game]), *more]

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator
 
 from kibitz.analysis.report.results import Finding, Profile, Report
 from kibitz.analysis.shape.results import MEASURES
+from kibitz.report.cards.sheets import sheets as cards_sheets
 from kibitz.report.formats.role_tables import matchup_records, role_records
 from kibitz.report.formats.sheets import Record, Sheet, fields, interval, sheets_from
+from kibitz.report.routes.sheets import sheets as routes_sheets
 
 
 def sheets(result: Report) -> list[Sheet]:
     profiles = result.profiles
     everything = [*profiles, *(each for each in result.seat_counts if each.players != profiles[0].players)]
     found = sheets_from(
-        findings=map(_finding, result.findings),
+        findings=map(_finding, [*result.findings, *result.more_findings]),
         sides=({"about": each.label, **record} for each in everything for record in _sides(each)),
         figures=({"about": each.label, **record} for each in everything for record in _figures(each)),
         entrants=({"about": each.label, **record} for each in profiles for record in _entrants(each)),
@@ -21,12 +23,19 @@ def sheets(result: Report) -> list[Sheet]:
         roles=(record for each in profiles for record in _of_roles(each, role_records)),
         matchups=(record for each in profiles for record in _of_roles(each, matchup_records)),
     )
+    if review := profiles[0].expert:
+        found += [each for each in cards_sheets(review.cards) if each.name != "run"] if review.cards else []
+        found += routes_sheets(review.routes)[:1] if review.routes else []
     return [sheet for sheet in found if sheet.rows]
 
 
 def _finding(finding: Finding) -> Record:
     evidence = "; ".join(f"{f'{each.about} {each.players}'.strip()}: {each.words}" for each in finding.evidence)
-    return fields(finding, "about", "kind", "tone", "headline", "caution") | {"evidence": evidence}
+    return (
+        fields(finding, "about", "kind", "tone", "headline", "caution")
+        | {"evidence": evidence}
+        | (fields(finding, "casual", "command") if finding.command else {})
+    )
 
 
 def _of_roles(profile: Profile, records: Callable[..., Iterator[Record]]) -> Iterator[Record]:

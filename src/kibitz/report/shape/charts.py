@@ -9,6 +9,7 @@ from kibitz.report.formats.charts.base import Chart
 from kibitz.report.formats.charts.estimates import Measure, intervals
 from kibitz.report.formats.charts.histograms import histogram
 from kibitz.report.formats.charts.labels import figures, lines_show, side_name
+from kibitz.report.shape import unfolding
 from kibitz.report.shape.lead_charts import lead_charts, options_chart
 from kibitz.rules.phrases import counted, listed
 
@@ -19,6 +20,7 @@ def charts(result: Shape) -> list[Chart]:
     lengths = {play.agent: [play.decisions] for play in plays}
     options = {play.agent: play.options_by_decision for play in plays}
     found = [
+        *(unfolding.charts(result.unfolding, level, game) if result.unfolding else ()),
         measures_chart({game: result}, f"{game}: the measures"),
         _seats(result, note) if result.played_for == RANK else None,
         options_chart(options, f"{game}: do the options narrow?", level),

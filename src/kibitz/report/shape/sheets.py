@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from kibitz.analysis.shape.results import MEASURES, Play, Rung, Shape
 from kibitz.report.formats.records import per_game, run_record, seat_records, team_records
 from kibitz.report.formats.sheets import Record, Sheet, fields, figure, sheets_from
+from kibitz.report.shape.unfolding import figures_of
 
 
 def sheets(result: Shape) -> list[Sheet]:
+    unfolding = result.unfolding
     plays = {"random": result.random, "skilled": result.skilled}.items()
     return sheets_from(
         measures=(_measure(result, name) for name in MEASURES),
@@ -15,6 +17,10 @@ def sheets(result: Shape) -> list[Sheet]:
         teams=(record for name, play in plays for record in team_records(play.teams, players=name)),
         per_game=(record for name, play in plays for record in _per_game(name, play)),
         ladder=map(_rung, result.ladder.rungs if result.ladder else []),
+        unfolding=per_game((name, each) for name, each, _ in (figures_of(unfolding) if unfolding else ())),
+        calibration=(
+            fields(each, "chance", "won", "positions") for each in (unfolding.calibration if unfolding else ())
+        ),
         run=run_record(result, "rollouts", "scale"),
     )
 

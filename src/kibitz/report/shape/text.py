@@ -10,6 +10,7 @@ from kibitz.analysis.stats.estimates import Estimate
 from kibitz.report.formats.headings import run_heading
 from kibitz.report.formats.numbers import fixed, interval_header, mean_cells, percents, seats_in_words, share_cells
 from kibitz.report.formats.terminal import paragraph, printed, table
+from kibitz.report.shape import unfolding
 from kibitz.rules.phrases import counted
 
 _BLANK = ("", "")
@@ -39,6 +40,10 @@ def show(result: Shape) -> Iterator[RenderableType]:
         yield paragraph(result.ladder.sentence, style="bold")
     if result.notes:
         yield paragraph(*result.notes)
+    if result.unfolding:
+        yield from unfolding.tables(result.unfolding, result.level)
+    else:
+        yield paragraph("For comebacks, kingmaking and pace among good players, add: -a expert")
 
 
 def _meanings(result: Shape) -> RenderableType:

@@ -38,6 +38,9 @@ def impact_tables(impact: Impact, level: float, is_random: bool) -> Iterator[Ren
     yield paragraph(*findings(impact), style="bold")
     if is_random:
         yield paragraph("Random players waste what takes a plan to use. Try it with a strategy too: -a NAME or -a mc.")
+    yield paragraph(
+        "One pick says little of a card that takes a plan, or of its price. For that, use: kibitz cards GAME"
+    )
 
 
 def method(impact: Impact, level: float) -> str:

@@ -61,6 +61,7 @@ class Node(Record):
     link_count: int
     links: Annotated[Array[int], MOST_LINKS]  # of an option, the lists, piles and dicts that it is an index or a key of
     may_link: bool  # even if what it points into has not been met yet
+    subject: int  # of an option that has it, in restricted play
 
 
 class Entry(Record):

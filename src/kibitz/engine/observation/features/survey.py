@@ -26,11 +26,11 @@ def survey(host: FeatureHost, *, foresees_names: bool = True) -> Shapes:
     if not foresees_names:
         return shapes
     names, seen = host.name_by(shapes), Counter[int]()
-    _play(host, 2, 1.0, lambda: seen.update(host.entries()[0]))
+    play_views(host, 2, 1.0, lambda: seen.update(host.entries()[0]))
     return dataclasses.replace(shapes, names=_foreseen(names, seen))
 
 
-def _play(host: FeatureHost, phase: int, share: float, note: Callable[[], object]) -> None:
+def play_views(host: FeatureHost, phase: int, share: float, note: Callable[[], object]) -> None:
     views_left = host.most_trial_views * share
 
     def on_view() -> bool:
@@ -50,7 +50,9 @@ class _Ranges:
 
     def shapes(self) -> Shapes:
         host, named, players = self._host, self._names.named, self._players
-        _play(host, 0, 0.3, lambda: self._pairs.update(zip(*host.entries(0, host.features.entry_count), strict=True)))
+        play_views(
+            host, 0, 0.3, lambda: self._pairs.update(zip(*host.entries(0, host.features.entry_count), strict=True))
+        )
         numbers: dict[str, set[float]] = defaultdict(set)
         sizes: dict[str, set[float]] = defaultdict(set)
         members: dict[str, set[object]] = defaultdict(set)
@@ -109,7 +111,7 @@ class _Links:
         self._offers: Counter[int] = Counter()
 
     def links(self) -> dict[str, tuple[str, ...]]:
-        _play(self._host, 1, 0.2, self._note)
+        play_views(self._host, 1, 0.2, self._note)
         found = {}
         for option, holders in self._keys.items():
             dicts = sorted(

@@ -1,0 +1,1 @@
+"""In which different ways do good players win?"""
