@@ -17,7 +17,7 @@ from kibitz.engine.training.playtest import Playtest
 from kibitz.rules.card_edits.catalogue import CardFacts
 
 # For each learner, as shares of the decisions that it learned from.
-_FOR_CARDS, _FOR_PAIRS = 0.33, 0.12
+_FOR_CARDS, _FOR_PAIRS = 0.38, 0.14
 _LEAST_GAMES, _MOST_GAMES, _FEWEST_OFFERS = 40, 4000, 10  # for one card
 _FREE_GAMES = 4  # times as many, since a card is on offer only in some
 _LEAST_WORTH_IN_A_PAIR = 0.15
@@ -37,6 +37,7 @@ class Survey:
         self.tried_pairs: list[Two] = []
         self.for_score = self.lowest_wins = False
         self.engine = ""
+        self.covers_learning = True  # or else its intervals are of just these players
 
     def measure(self, playtest: Playtest, only: Sequence[int] | None = None) -> None:
         """With the next learner."""
@@ -86,7 +87,7 @@ class Survey:
         return offered / sum(len(each.free) for each in self.trials), taken / max(offered, 1)
 
     def standings(self) -> dict[int, Standing]:
-        worths, harms = _losses(self._barred), _losses(self._owed)
+        worths, harms = self._losses(self._barred), self._losses(self._owed)
         return {
             at: Standing(at, self._kind(at), self._facts(at).cost, self._share(at)[1], worth, harms.get(at))
             for at, worth in worths.items()
@@ -127,13 +128,21 @@ class Survey:
         by_card = _by_card(tried)
         figures = [
             Figure(
-                [one.restricted for one in each], fmean(one.slope for one in each) * _scale([one.loss for one in each])
+                [one.restricted for one in each],
+                fmean(one.slope for one in each) * self._scale([one.loss for one in each]),
             )
             for each in by_card.values()
         ]
         found = (each.estimate(tail) for each in pooled(figures))
         shown = (clipped(each) if not self.for_score else negated(each) if self.lowest_wins else each for each in found)
         return dict(zip(by_card, shown, strict=True))
+
+    def _scale(self, losses: Sequence[Measured]) -> float:
+        return math.hypot(_LEAST_SCALE, fmean(each.mean for each in losses)) * self.covers_learning
+
+    def _losses(self, tried: Sequence[Mapping[int, Contrast]]) -> dict[int, Pooled]:
+        losses = {number: [one.loss for one in each] for number, each in _by_card(tried).items()}
+        return dict(zip(losses, pooled([Figure(each, self._scale(each)) for each in losses.values()]), strict=True))
 
     def never_offered(self) -> list[str]:
         return [each.name for number, each in self.subjects.items() if each.is_card and not self._share(number)[0]]
@@ -147,7 +156,7 @@ class Survey:
         games = max(min(self.learners.affordable(playtest, _FOR_PAIRS), 3 * _MOST_GAMES), 6 * (self.games or 0))
         wanted = likely_pairs(self.trials, self._merits(), games) if only is None else only
         raced = race(playtest, self.trials, [each for each in wanted if is_common(self.trials, each)], games)
-        figures, found = pooled([Figure(each, _scale(each)) for each, _ in raced.values()]), []
+        figures, found = pooled([Figure(each, self._scale(each)) for each, _ in raced.values()]), []
         for pair, figure in zip(raced, figures, strict=True):
             together = figure.estimate(self.tail / len(raced))
             verdict = judge_pair(together, [standings[each].worth.mean for each in pair])
@@ -183,12 +192,3 @@ def with_partners(cards: Sequence[Card], pairs: Sequence[Pair]) -> list[Card]:
 def _by_card(tried: Sequence[Mapping[int, Contrast]]) -> dict[int, list[Contrast]]:
     numbers = sorted({number for each in tried for number in each})
     return {number: [each[number] for each in tried if number in each] for number in numbers}
-
-
-def _scale(losses: Sequence[Measured]) -> float:
-    return math.hypot(_LEAST_SCALE, fmean(each.mean for each in losses))
-
-
-def _losses(tried: Sequence[Mapping[int, Contrast]]) -> dict[int, Pooled]:
-    losses = {number: [one.loss for one in each] for number, each in _by_card(tried).items()}
-    return dict(zip(losses, pooled([Figure(each, _scale(each)) for each in losses.values()]), strict=True))

@@ -10,9 +10,9 @@ from kibitz.analysis.report.casual_players import among_casual
 from kibitz.analysis.report.findings import findings_of
 from kibitz.analysis.report.results import GOOD, NOTE, PROBLEM, Evidence, ExpertReview, Finding, Profile
 from kibitz.analysis.report.simultaneous_intervals import Claims
-from kibitz.analysis.report.wording import ranged
+from kibitz.analysis.report.wording import percent, ranged, roughly
 from kibitz.analysis.routes.results import Routes
-from kibitz.analysis.shape.results import Unfolding
+from kibitz.analysis.shape.results import RANK, Unfolding
 from kibitz.analysis.stats.estimates import Estimate
 from kibitz.players.lessons import EXPERT
 
@@ -37,6 +37,8 @@ def expert_findings(profile: Profile, review: ExpertReview, claims: Claims, game
         for each in findings_of(profile, claims)
         if each.kind != "suspense" or review.unfolding is None
     ]
+    if review.against_rival is not None and profile.played_for == RANK:
+        found = [_head_to_head(each, review, len(profile.sides)) if each.kind == "skill" else each for each in found]
     if review.unfolding is not None:
         found += _unfolding(profile.label, review.unfolding, review.casual_unfolding)
     if review.cards is not None:
@@ -58,6 +60,17 @@ def _by_good_play(finding: Finding, good: dict[str, Finding]) -> Finding:
     if finding.kind == "seats" and finding.kind in good:
         return replace(good[finding.kind], evidence=finding.evidence, caution=finding.caution)
     return finding
+
+
+def _head_to_head(skill: Finding, review: ExpertReview, sides: int) -> Finding:
+    """Against random players, good players all look alike."""
+    assert review.against_rival is not None
+    win, games = review.against_rival.win, review.against_rival.games
+    feat = f"{EXPERT} takes {roughly(win)} of the wins against {review.rival}, where {percent(1 / sides)} is even"
+    evidence = [Evidence(EXPERT, games, f"{ranged(win, is_share=True)} against {review.rival}"), *skill.evidence]
+    if review.champion != EXPERT:
+        return replace(skill, headline=f"The findings are of {review.rival}'s play, as {feat}.", evidence=evidence)
+    return replace(skill, headline=f"Skill pays: {feat}." if win.low > 1 / sides else skill.headline, evidence=evidence)
 
 
 def _with_casual(finding: Finding, casual: Sequence[Finding]) -> Finding:

@@ -83,7 +83,7 @@ def seat_findings(profile: Profile, claims: Claims) -> Iterator[Finding]:
         if not edge.least and edge.tone != GOOD:
             headline = _unsettled(edge, max(edges, key=lambda each: each.most))
         evidence = [Evidence(each.lineup.agent, each.lineup.decided, each.details) for each in edges]
-        caution, gravity = change_with_skill(edges, claims), 2 * abs(edge.win.mean - edge.fair)
+        caution, gravity = change_with_skill(edges, claims), abs(edge.win.mean - edge.fair)
         named = side_words(edge.seats)
         yield Finding(profile.label, "seats", edge.tone, headline, evidence, caution, gravity=gravity, named=named)
     ties = [(each, claims.share(each.tied, each.finished)) for each in profile.lineups]

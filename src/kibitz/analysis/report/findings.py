@@ -16,6 +16,7 @@ from kibitz.rules.phrases import counted, listed
 _NOTABLE_RATIO = 0.1
 _NOTABLE_WINS = 0.02
 _MOST_EVIDENCE = 6
+_ALL_BUT_ALWAYS = 0.99
 
 
 def findings_of(profile: Profile, claims: Claims) -> list[Finding]:
@@ -93,6 +94,8 @@ def _skill(profile: Profile, claims: Claims) -> Iterator[Finding]:
     # Of equals, the one that has beaten the others.
     in_order = sorted(skilled, key=lambda each: each.agent != profile.lineups[:2][-1].agent)
     best = max(in_order, key=lambda each: (lead(figures[each.agent], baseline), sign * figures[each.agent].mean))
+    if lead(figures[in_order[0].agent], baseline) > 0 and not gap(figures[best.agent], figures[in_order[0].agent]):
+        best = in_order[0] if is_share and figures[best.agent].mean > _ALL_BUT_ALWAYS else best
     pays = lead(figures[best.agent], baseline) > 0
     if pays:
         headline = f"Skill pays: {_feat(profile, best, figures[best.agent], baseline)}."

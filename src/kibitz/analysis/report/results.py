@@ -80,6 +80,8 @@ class ExpertReview:
     """What learned players have shown. A part is missing if it makes no sense for the game, or after Ctrl-C."""
 
     champion: str | None = None  # `expert`, or the strategy that beats it
+    rival: str | None = None  # the best of the simple players
+    against_rival: Entrant | None = None
     cards: Cards | None = None
     routes: Routes | None = None
     unfolding: Unfolding | None = None

@@ -75,6 +75,7 @@ class Habits:
     def share_of_each(self, signatures: Sequence[Signature]) -> list[float]:
         """A game goes to the route of whose signature the side took most."""
         totals = np.stack([self.shares[:, list(each)].sum(1) for each in signatures], 1)
+        totals[:, [not each for each in signatures]] = 1e-12  # the route that has none gets the games that have none
         is_most = (totals == totals.max(1, keepdims=True)) & (totals > 0)
         found: list[float] = (is_most / np.maximum(is_most.sum(1, keepdims=True), 1)).mean(0).tolist()
         return found

@@ -1,6 +1,8 @@
 """The function `routes`."""
 
 import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from kibitz.analysis.plan import ClusterSource, Number, make_plan, read_count, read_effort
@@ -11,12 +13,14 @@ from kibitz.analysis.runs.learners import Learners
 from kibitz.analysis.runs.study import Study, TaskProgress, open_study
 from kibitz.analysis.stats.estimates import Estimate, clipped, negated
 from kibitz.engine.learned.subjects import Subjects
+from kibitz.rules.card_edits.catalogue import CardFacts, catalogue_of
 from kibitz.rules.loading.game_lookup import GameSource
 from kibitz.rules.parameters import Settings
 from kibitz.rules.phrases import counted, listed
 
 _SHARE_OF_TRAINING = 0.005  # for one figure
 _LEAST_GAMES, _USUAL_MOST_GAMES, MOST_GAMES = 30, 1000, 20_000
+_SMALL_KIND = 3
 _EARLY, _LATE, _NAMED = 0.35, 0.65, 2
 
 
@@ -48,9 +52,10 @@ def routes(
 
 def find_routes(study: Study, learners: Learners, games: int | None = None) -> Routes:
     began, before = time.perf_counter(), learners.games
+    staples = _staples(learners.subjects, catalogue_of(study.game))
     with learners.playtest(study, "finding routes") as playtest:
         usual = min(max(learners.affordable(playtest, _SHARE_OF_TRAINING), _LEAST_GAMES), _USUAL_MOST_GAMES)
-        search = RouteSearch(playtest, games or usual, study.plan.tail)
+        search = RouteSearch(playtest, games or usual, study.plan.tail, staples)
         table, terms = search.run(), playtest.terms
 
     def shown(result: Estimate) -> Estimate:
@@ -61,6 +66,7 @@ def find_routes(study: Study, learners: Learners, games: int | None = None) -> R
         _route(learners.subjects, mark, played.habits, share, shown(win))
         for mark, played, share, win in zip(table.signatures, table.alone, shares, table.wins, strict=True)
     ]
+    found = [replace(each, name=each.name or _doing_without(found)) for each in found]
     names = [each.name for each in found]
     order = sorted(range(len(found)), key=lambda at: (-found[at].share, -table.wins[at].mean))
     meetings = [(one, other) for one in order for other in order if (one, other) in table.matchups]
@@ -84,6 +90,18 @@ def find_routes(study: Study, learners: Learners, games: int | None = None) -> R
     )
 
 
+def _staples(subjects: Subjects, facts: Mapping[str, CardFacts]) -> set[int]:
+    """Cards of a kind that has few, such as money or land, in a game that has a larger kind."""
+    kinds = {at: facts[each.name].kind for at, each in enumerate(subjects.listed, 1) if each.is_card}
+    sizes = Counter(kinds.values())
+    return {at for at, kind in kinds.items() if sizes[kind] <= _SMALL_KIND < max(sizes.values())}
+
+
+def _doing_without(routes: Sequence[Route]) -> str:
+    others = [name for each in routes for name in each.takes]
+    return f"without {listed(others[:_NAMED], 'or')}" if others else "a little of everything"
+
+
 def _route(subjects: Subjects, mark: Signature, habits: Habits, share: float, win: Estimate) -> Route:
     """An option of several questions counts as one."""
     counts, times, whens = habits.counts.mean(0), dict[str, float](), dict[str, float]()
@@ -92,15 +110,15 @@ def _route(subjects: Subjects, mark: Signature, habits: Habits, share: float, wi
         times[name] = times.get(name, 0.0) + float(counts[at])
         whens.setdefault(name, habits.time(at))
     words = [name + (" early" if when < _EARLY else " late" * (when > _LATE)) for name, when in whens.items()]
-    return Route(" and ".join(words[:_NAMED]) or "a little of everything", [*times], [*times.values()], share, win)
+    return Route(" and ".join(words[:_NAMED]), [*times], [*times.values()], share, win)
 
 
 def _verdict(table: Table, names: list[str]) -> str:
     if len(names) == 1:
         return "Good players take much the same things in every game, and barring those brings out no other route."
     if table.dominant is not None:
-        others = [name for at, name in enumerate(names) if at != table.dominant]
-        return f"One route dominates: {names[table.dominant]} beats {listed(others)}."
+        others = [f'"{name}"' for at, name in enumerate(names) if at != table.dominant]
+        return f'One route dominates: "{names[table.dominant]}" beats {listed(others)}.'
     places = range(len(names))
     if all(any(table.beats(other, at) for other in places if other != at) for at in places):
         return f"None of the {counted(len(names), 'route')} dominates: each is beaten by another."

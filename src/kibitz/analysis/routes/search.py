@@ -4,7 +4,7 @@ A side keeps to a route by being barred from what sets the others apart. So a ma
 only show what those who were winning anyway could afford.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 from statistics import fmean
@@ -65,8 +65,9 @@ class Table:
 
 
 class RouteSearch:
-    def __init__(self, playtest: Playtest, games: int, tail: float) -> None:
-        """Each figure gets so many games from each player."""
+    def __init__(self, playtest: Playtest, games: int, tail: float, staples: Collection[int]) -> None:
+        """Each figure gets so many games from each player. `staples` are the subjects that any route may need."""
+        self._staples = staples
         self._playtest, self._games, self._tail, self._played = playtest, games, tail, 0
         self.free = self._play(Restriction(), 3 * games)
 
@@ -115,22 +116,23 @@ class RouteSearch:
 
     def _fallback(self, signatures: list[Signature], likings: list[Array]) -> tuple[Signature, Signature, Array] | None:
         """What good players turn to, once they are barred from the known routes: the bars, and what is new."""
-        # To take more of a favourite is nothing new.
-        tries, staples = [sum(signatures, ())], self.free.habits.favourites(_FAVOURITES)
+        favourites, tries = self.free.habits.favourites(_FAVOURITES + len(self._staples)), [sum(signatures, ())]
         if not signatures:
-            tries = [*((each,) for each in staples), *(staples[:count] for count in range(2, len(staples) + 1))]
-        found = []
-        for bars in tries:
+            own = tuple(each for each in favourites if each not in self._staples)[:_FAVOURITES]
+            tries = [*((each,) for each in own), *(own[:count] for count in range(2, len(own) + 1))]
+        # To take more of a favourite is nothing new. But to take nothing in its place is, if there is much to spurn.
+        old, found = {*favourites, *self._staples}, []
+        spurned = np.count_nonzero(~np.isnan(likings[0])) - len(old)
+        for bars in tries if all(signatures) else ():
             played = self._play(Restriction(bars), self._games)
             liking = played.habits.liking()
-            if mark := tuple(each for each in signature(liking, likings) if each not in (*bars, *staples)):
-                found.append((played.mean, (bars, mark, liking)))
+            mark = tuple(each for each in signature(liking, likings) if each not in old and each not in bars)
+            if mark or (not signatures and spurned > 1):
+                found.append(((bool(mark), played.mean * (1 if mark else -1)), (bars, mark, liking)))
         return max(found, key=lambda each: each[0])[1] if found else None
 
     def _table(self, signatures: list[Signature]) -> Table:
-        keeps = [
-            Restriction(tuple(at for other in signatures if other is not own for at in other)) for own in signatures
-        ]
+        keeps = [Restriction(tuple(at for at in sum(signatures, ()) if at not in own)) for own in signatures]
         alone, sides = [self._play(each, self._games) for each in keeps], len(self._playtest.terms.sides)
         meetings = list(permutations(range(len(keeps)), 2)) if sides > 1 else []
         figures = [

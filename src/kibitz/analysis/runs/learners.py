@@ -13,7 +13,7 @@ from kibitz.engine.core.learning_progress import report_learning, watching_learn
 from kibitz.engine.learned.subjects import Subjects
 from kibitz.engine.observation.features.shapes import Shapes
 from kibitz.engine.training.playtest import Games, Playtest
-from kibitz.players.agent import Lesson
+from kibitz.players.agent import Agent, Lesson
 from kibitz.players.catalogue import RANDOM
 from kibitz.players.learned.player import Player
 from kibitz.players.lessons import LEAST_EFFORT
@@ -21,7 +21,7 @@ from kibitz.rules.phrases import listed
 
 Results: TypeAlias = NDArray[np.float64]
 
-LEARNERS = 3  # together they learn for as long as one `expert`
+LEARNERS, _SHARE_OF_AN_EXPERT = 3, 0.28
 _MOST_CUT = 0.7  # or a game without chance would be the same every time
 
 
@@ -44,7 +44,7 @@ class Learners:
 
     def train_another(self, study: Study, start: Player | None = None, stop: float = 1.0) -> None:
         number = len(self.players)
-        effort = self.effort if stop < 1 else max(self.effort / LEARNERS, LEAST_EFFORT)
+        effort = self.effort if stop < 1 else max(self.effort * _SHARE_OF_AN_EXPERT, LEAST_EFFORT)
         lesson = Lesson(effort, (self.seed * LEARNERS + number) % 2**64, stop=stop)
         with watching_learning(within_learning(f"player {number + 1} of {LEARNERS}" if stop == 1 else "casual")):
             self.players.append(study.school().restricted(lesson, self.subjects, start))
@@ -55,14 +55,14 @@ class Learners:
             self.train_another(study)
 
     @contextmanager
-    def playtest(self, study: Study, task: str) -> Iterator[Playtest]:
+    def playtest(self, study: Study, task: str, guests: Sequence[Agent] = ()) -> Iterator[Playtest]:
         before = self.games
 
         def count(games: int) -> None:
             self.games += games
             self.progress(task, self.games - before, 0)
 
-        with study.school().practice(Shapes.from_plain(self.players[0].shapes)) as practice:
+        with study.school().practice(Shapes.from_plain(self.players[0].shapes), guests) as practice:
             yield Playtest(practice, self.players, self.subjects, self.seed, count, _MOST_CUT)
 
     def affordable(self, playtest: Playtest, share: float) -> int:

@@ -22,6 +22,10 @@ _POINTS = 21
 _OFF = 0.03  # a chance that is shown to be wrong by so much is worth a note
 
 
+class NothingToWatch(KibitzError):
+    pass
+
+
 def unfold(
     playtest: Playtest, lineup: Sequence[int] | None, agent: str, games: int, seconds: float, tail: float
 ) -> Unfolding:
@@ -34,7 +38,7 @@ def unfold(
     wanted = [Games(0, first + np.arange(size), lineup=lineup) for first, size in ((0, count), (count, more))]
     measured, fitted = (Choices.of(playtest, notes) for notes in playtest.notes(wanted))
     if not len(measured.games) or not len(fitted.games):
-        raise KibitzError(f"no game played by {agent} both ended and had a choice in it")
+        raise NothingToWatch(f"no game played by {agent} both ended and had a choice in it")
     pace, reasons = _pace(playtest, measured, seconds, tail), {}
     notes = [f"{counted(count - len(measured.games), 'game')} had no choice or no end, and are left out."]
     notes *= count > len(measured.games)

@@ -144,7 +144,7 @@ def course(profile: Profile, level: float) -> list[Chart]:
 
 
 def cards(profile: Profile) -> list[Chart]:
-    return cards_charts(profile.expert.cards, is_named=False) if profile.expert and profile.expert.cards else []
+    return cards_charts(profile.expert.cards, is_named=False)[:1] if profile.expert and profile.expert.cards else []
 
 
 def routes(profile: Profile) -> list[Chart]:

@@ -121,6 +121,10 @@ def meanings(shape: Shape) -> list[tuple[str, Cell, str]]:
 def card_tables(cards: Cards | None) -> Iterator[PageTable]:
     if cards is None:
         return
+    if cards.pairs:
+        pairs = [(" + ".join(each.cards), [fixed(each.together, 2), (each.verdict, "")]) for each in cards.pairs]
+        note = "How much of the two cards' worth is one and the same, in log-odds. Only the likeliest pairs are tried."
+        yield PageTable("Pairs", note, ["Cards", "Together", "Verdict"], pairs)
     is_share = cards.played_for == "win"
     rows: list[tuple[str, Sequence[Cell]]] = [
         (
@@ -137,10 +141,6 @@ def card_tables(cards: Cards | None) -> Iterator[PageTable]:
     ]
     note = f"In the games that offer it, over the {interval_header(cards.level)}."
     yield PageTable("Every card", note, ["Card", "Cost", "Taken", "With", "Without", "Verdict"], rows)
-    if cards.pairs:
-        rows = [(" + ".join(each.cards), [fixed(each.together, 2), (each.verdict, "")]) for each in cards.pairs]
-        note = "How much of the two cards' worth is one and the same, in log-odds. Only the likeliest pairs are tried."
-        yield PageTable("Pairs", note, ["Cards", "Together", "Verdict"], rows)
 
 
 def unfolding_meanings(unfolding: Unfolding | None) -> list[tuple[str, Cell, str]]:

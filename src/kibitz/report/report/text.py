@@ -6,6 +6,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 
 from kibitz.analysis.report.results import PROBLEM, Finding, Report
+from kibitz.players.catalogue import RANDOM
 from kibitz.report.formats.terminal import paragraph, printed
 from kibitz.rules.phrases import counted
 
@@ -44,10 +45,7 @@ def _findings(findings: list[Finding]) -> RenderableType:
         caution = finding.caution and f"Changes with skill. {finding.caution}"
         more = [caution]
         if finding.command and finding.tone == PROBLEM:
-            more = [
-                *(f"  {each.players}: {each.words}." for each in finding.evidence[:2]),
-                finding.casual,
-                f"Try: {finding.command}",
-            ]
+            lines = [each for each in finding.evidence if each.players != RANDOM] or finding.evidence
+            more = [f"How sure: {lines[0].words}.", finding.casual, f"Try: {finding.command}"]
         grid.add_row(paragraph("!" if finding.tone == PROBLEM else "-"), paragraph(finding.headline, *more))
     return grid
