@@ -19,9 +19,12 @@ from tests.analysis.report import toys
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
-    """Tests neither read nor fill the user's own cache."""
+    """Tests neither read nor fill the user's own cache. The processes of one run share theirs."""
+    base = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(os.environ, "KIBITZ_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setitem(
+            os.environ, "KIBITZ_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
+        )
         yield
 
 

@@ -313,6 +313,7 @@ BOUNDS = {
     "analysis.report.report.MOST_PROFILES": "| {} games or settings",
     "analysis.variants.grid.MOST_VARIANTS": "| {} settings",
     "players.learned.network.MOST_SCORED": "| {} options are scored",
+    "engine.learned.subjects.MOST_SUBJECTS": "up to {} cards or options",
     "players.learned.network.MOST_ROWS": "| {} rows of the network",
     "engine.training.teaching.MOST_STRATEGIES": "the first {} strategies",
     "cards.limits.MOST_CARDS": "| Cards | {},",

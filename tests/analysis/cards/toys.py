@@ -44,29 +44,29 @@ class Grove(Game):
 
 
 class Stall(Game):
-    """One seat buys three times for a score. `form` is how the rules put the question."""
+    """One seat buys three times for a score. With `in_three_ways`, the question is put otherwise each time."""
 
-    def __init__(self, form: str = "index"):
+    def __init__(self, in_three_ways: bool = False):
         super().__init__(players=1)
-        self.form = form
+        self.in_three_ways = in_three_ways
         self.deck = Pile([Card(name, 2, 4) for name in NAMES[:5]] * 3 + [Card("Titan", 2, 12)] * 3, seen_by=NOBODY)
         self.row, self.mine = Pile(), Pile(ordered=False)
 
     def play(self):
         self.deck.shuffle()
-        for _ in range(3):
+        for turn in range(3):
             self.row = Pile()
             self.deck.deal(self.row, 3)
-            self.row.move(self.wanted(list(self.row)), self.mine)
+            self.row.move(self.wanted(list(self.row), turn * self.in_three_ways), self.mine)
         return [sum(card.points for card in self.mine) + roll(6)]
 
-    def wanted(self, row):
-        if self.form == "index":
+    def wanted(self, row, way):
+        if way == 0:
             return row[choose(0, range(len(row)), ask="buy")]
-        if self.form == "tuple":
-            return choose(0, [("take", card) for card in row], ask="buy")[1]
+        if way == 1:
+            return choose(0, [("take", card) for card in row], ask="tuple")[1]
         for card in row[:-1]:
-            if choose(0, [True, False], ask="buy", about=card):
+            if choose(0, [True, False], ask="yes", about=card):
                 return card
         return row[-1]
 

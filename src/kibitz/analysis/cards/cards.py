@@ -60,7 +60,7 @@ def cards(
         result = judge_cards(study, survey)
     try:
         for search in [] if result.interrupted else searches:
-            price = search.run()
+            price = search.run(is_first=not suggested)
             suggested[price.setting] = price.value
             result.advice.append(advice(price))
     except KeyboardInterrupt:

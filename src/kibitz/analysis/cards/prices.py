@@ -40,6 +40,8 @@ class PriceSearch:
             raise KibitzError(f"{setting} can take up to {_MOST_UNORDERED} values that are not numbers")
         self._surveys: dict[int, Survey] = {}  # by the place of a value
         self._cards: dict[int, Card | None] = {}
+        numbers = {folded(name): value for name, value in facts.numbers.items()} if facts else {}
+        self._own_value = numbers.get(folded(field))
 
     @property
     def prices(self) -> list[Price]:
@@ -48,9 +50,13 @@ class PriceSearch:
             for at, card in sorted(self._cards.items())
         ]
 
-    def run(self) -> Price:
+    def run(self, *, is_first: bool) -> Price:
         """One learner finds the value, and all confirm it. If they do not, they try its neighbour."""
-        places = list(range(len(self._values)))
+        places, name = list(range(len(self._values))), self._base.name(self._subject)
+        if is_first and self._own_value in self._values:
+            own = self._values.index(self._own_value)
+            self._surveys[own] = self._base
+            self._cards[own] = next((each for each in self._base.cards() if each.card == name), None)
         if self._is_ordered and not self._is_cost and self._excess(places[0]) < self._excess(places[-1]):
             places.reverse()
         best = min(self._bracket(places) if self._is_ordered else places, key=self._miss)
@@ -66,7 +72,7 @@ class PriceSearch:
         """They run from the strongest to the weakest."""
         low, high = -1, len(places)
         while high - low > 1:
-            middle = (low + high) // 2
+            middle = next((at for at in range(low + 1, high) if places[at] in self._cards), (low + high) // 2)
             low, high = (middle, high) if self._excess(places[middle]) > _AIM + MUCH / 4 else (low, middle)
         return places[max(low, 0) : high + 1]
 
@@ -95,7 +101,7 @@ class PriceSearch:
 
     @property
     def games(self) -> int:
-        return sum(each.learners.games for each in self._surveys.values())
+        return sum(each.learners.games for each in self._surveys.values() if each is not self._base)
 
 
 def advice(price: Price) -> str:

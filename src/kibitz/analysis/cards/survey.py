@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+import numpy as np
+
 from kibitz.analysis.cards.pairs import Two, is_common, likely_pairs, race
 from kibitz.analysis.cards.results import COMBO, STRONG, WEAK, Card, Pair
 from kibitz.analysis.cards.trials import Contrast, Trials
@@ -88,8 +90,13 @@ class Survey:
 
     def standings(self) -> dict[int, Standing]:
         worths, harms = self._losses(self._barred), self._losses(self._owed)
+        offered = np.hstack([each.offered[:, :_MOST_GAMES] for each in self.trials]).astype(np.float32)
+        together, by_chance = offered @ offered.T / offered.shape[1], np.outer(offered.mean(1), offered.mean(1))
+        strangers = [frozenset(np.flatnonzero(row).tolist()) for row in together <= by_chance / 4]
         return {
-            at: Standing(at, self._kind(at), self._facts(at).cost, self._share(at)[1], worth, harms.get(at))
+            at: Standing(
+                at, self._kind(at), self._facts(at).cost, self._share(at)[1], worth, harms.get(at), strangers[at]
+            )
             for at, worth in worths.items()
         }
 

@@ -27,6 +27,7 @@ class Standing(NamedTuple):
     taken: float
     worth: Pooled
     harm: Pooled | None  # of having to take it
+    strangers: frozenset[int] = frozenset()  # the cards that a seat hardly ever meets in a game with it
 
 
 class Judgement(NamedTuple):
@@ -41,7 +42,7 @@ def judge(card: Standing, everyone: Sequence[Standing], tail: float) -> Judgemen
     """`tail` allows for the number of cards."""
     others = [each for each in everyone if each.subject != card.subject]
     peers = [each for each in others if each.kind == card.kind]
-    expected, error, spread = _expectation(card.cost, peers if len(peers) >= _FEWEST_PEERS else others)
+    expected, error, spread = _expectation(card, peers if len(peers) >= _FEWEST_PEERS else others)
     excess, worth = card.worth.less(expected, error).estimate(tail), card.worth.estimate(tail)
     much = max(MUCH, _SPREADS * spread)
 
@@ -89,8 +90,8 @@ def _usual_harm(peers: Sequence[Standing]) -> tuple[float, float]:
     return (usual.mean, usual.error / math.sqrt(len(harms))) if usual.mean > 0 else (0.0, 0.0)
 
 
-def _expectation(cost: float | None, peers: Sequence[Standing]) -> tuple[float, float, float]:
-    """At that cost, with its error and the peers' spread about it. The line is Theil and Sen's, which ignores a few."""
+def _expectation(card: Standing, peers: Sequence[Standing]) -> tuple[float, float, float]:
+    """At its cost, with its error and the peers' spread about it. The line is Theil and Sen's, which ignores a few."""
     if not peers:
         return 0.0, 0.0, 0.0
     priced = [(each.cost, each.worth.mean) for each in peers if each.cost is not None]
@@ -99,8 +100,11 @@ def _expectation(cost: float | None, peers: Sequence[Standing]) -> tuple[float, 
     slope = max(median(slopes), 0.0) if slopes else 0.0
 
     def at_our_cost(each: Standing) -> float:
-        return each.worth.mean + (0.0 if cost is None or each.cost is None else slope * (cost - each.cost))
+        return each.worth.mean + (0.0 if card.cost is None or each.cost is None else slope * (card.cost - each.cost))
 
+    # A faction with one great card misses its others less, so each is judged within its own deck.
+    company = [each for each in peers if each.subject not in card.strangers]
+    peers = company if len(company) > _FEWEST_PEERS else peers
     worths = list(map(at_our_cost, peers))
     middle = median(worths)
     spread = 1.48 * median(abs(each - middle) for each in worths)

@@ -12,8 +12,8 @@ RATE = 2e-3  # of Adam, at first. It fades to nothing
 ROUND, LEAST_ROUND, MINIBATCH = 4096, 512, 512  # decisions
 # How much of a later decision's advantage goes to the one before. It falls as the values come to be trusted. A seat
 # with few choices goes by its result, which is hardly noisier than a value, and has no bias.
-# Opponents' choices add noise to all that comes later, so against them it starts lower.
-FIRST_DECAY, FIRST_OPPOSED_DECAY, LAST_DECAY, LOSS_FOR_A_CHOICE = 0.95, 0.85, 0.8, 0.02
+# Opponents' choices add noise to all that comes later, so against them it is lower.
+DECAYS, OPPOSED_DECAYS, LOSS_FOR_A_CHOICE = (0.95, 0.8), (0.82, 0.72), 0.02  # at first and at last
 VALUE_WEIGHT = 4.0
 # The entropy bonus at first, for a seat with one choice a game. Over more choices it adds up, so each gets less.
 ENTROPY, LEAST_ENTROPY = 0.2, 0.035
@@ -68,7 +68,7 @@ class Schedule:
     @classmethod
     def of(cls, survey: Survey, effort: float, begin: float, *, must_mix: bool, is_native: bool) -> "Schedule":
         work = survey.work * (1 if is_native else _PYTHON_SLOWNESS)
-        usual = min(max(DECISIONS_PER_ROW * survey.rows, LEAST_DECISIONS) * (1 + 2 * must_mix), _MOST_WORK / work)
+        usual = min(max(DECISIONS_PER_ROW * survey.rows, LEAST_DECISIONS) * (1 + must_mix), _MOST_WORK / work)
         decisions = int(usual * effort) if survey.features else 0
         size = min(max(decisions // _LEAST_ROUNDS, LEAST_ROUND), ROUND)
         return cls(decisions, begin, size, must_mix, 1 - usual * work / _MOST_WORK)
@@ -94,7 +94,7 @@ class Schedule:
         entropy *= fading + (1 - fading) * LASTING_ENTROPY * (1 + care) * self.must_mix
         barrier = BARRIER * (1 + care) * entropy
         minibatch = min(MINIBATCH, self.round // 4)
-        first_decay = FIRST_OPPOSED_DECAY if goal.is_opposed else FIRST_DECAY
-        decay = max(LAST_DECAY + (first_decay - LAST_DECAY) * left, 1 - LOSS_FOR_A_CHOICE * choices)
+        first, last = OPPOSED_DECAYS if goal.is_opposed else DECAYS
+        decay = max(last + (first - last) * left, 1 - LOSS_FOR_A_CHOICE * choices)
         copying = 1.0 if imitates else max(1 - (1 - left) / TAUGHT_UNTIL, 0.0)
         return Step(rewards, RATE * fading, entropy, barrier, VALUE_WEIGHT, decay, minibatch, copying)
