@@ -20,7 +20,7 @@ from kibitz.rules.loading.open_rules import Rules
 from kibitz.rules.parameters import Settings, is_card_field, read_settings
 from kibitz.rules.phrases import brief, counted, listed
 
-MOST_GAMES = 100_000  # for one card
+MOST_GAMES = 20_000  # for one card
 
 
 def cards(

@@ -63,10 +63,8 @@ class Survey:
         taken = {each: trials.taken[each].sum() / trials.offered[each].sum() for each in numbers}
         seldom = [each for each in numbers if taken[each] < 1.5 * SELDOM]
         liked = [each for each in sorted(numbers, key=lambda each: -taken[each]) if each not in seldom]
-        kinds = dict.fromkeys(map(self._kind, seldom))
-        return seldom + [
-            each for kind in kinds for each in [at for at in liked if self._kind(at) == kind][:_LIKED_CARDS]
-        ]
+        by_kind = {kind: [each for each in liked if self._kind(each) == kind] for kind in map(self._kind, seldom)}
+        return seldom + [each for alike in by_kind.values() for each in alike[:_LIKED_CARDS]]
 
     def _kind(self, number: int) -> str | None:
         subject = self.subjects[number]
@@ -152,7 +150,10 @@ class Survey:
         return dict(zip(losses, pooled([Figure(each, self._scale(each)) for each in losses.values()]), strict=True))
 
     def never_offered(self) -> list[str]:
-        return [each.name for number, each in self.subjects.items() if each.is_card and not self._share(number)[0]]
+        """Those that are made like the cards that were. The rest may be tokens or roles."""
+        forms = {number: tuple(self._facts(number).numbers) for number, each in self.subjects.items() if each.is_card}
+        usual = {form for number, form in forms.items() if self._share(number)[0]}
+        return [self.name(number) for number, form in forms.items() if form in usual and not self._share(number)[0]]
 
     def too_rare(self) -> list[str]:
         measured = _by_card(self._barred)
@@ -168,10 +169,8 @@ class Survey:
             together = figure.estimate(self.tail / len(raced))
             verdict = judge_pair(together, [standings[each].worth.mean for each in pair])
             found.append(Pair(sorted(map(self.name, pair)), together, verdict, raced[pair][1]))
-        self.tried_pairs, self.pairs = (
-            list(raced),
-            sorted(found, key=lambda each: -each.together.low - each.together.mean),
-        )
+        self.tried_pairs = list(raced)
+        self.pairs = sorted(found, key=lambda each: -each.together.low - each.together.mean)
 
     def _merits(self) -> dict[int, float]:
         standings = self.standings()

@@ -49,7 +49,13 @@ class Reviewer:
         except NothingToJudge as error:
             self.profile.notes.append(f"No card or route is judged, as {error}.")
             learners = Learners(Subjects(), self._effort, study.plan.seed, self._progress)
-        survey = Survey(learners, catalogue_of(study.game), study.plan.tail, None)
+        facts = catalogue_of(study.game)
+        if any(each.is_card and facts[each.name].is_ranked for each in learners.subjects.listed):
+            self.profile.notes.append(
+                "No card is judged, as ranks are meant to differ. To judge them, use: kibitz cards"
+            )
+            learners.subjects = Subjects()
+        survey = Survey(learners, facts, study.plan.tail, None)
         if any(each.is_card for each in learners.subjects.listed):
             self._add(cards=(cards := judge_cards(study, survey)))
             self.profile.notes.extend(cards.notes)

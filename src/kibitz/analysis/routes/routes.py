@@ -19,7 +19,7 @@ from kibitz.rules.parameters import Settings
 from kibitz.rules.phrases import counted, listed
 
 _SHARE_OF_TRAINING = 0.005  # for one figure
-_LEAST_GAMES, _USUAL_MOST_GAMES, MOST_GAMES = 30, 1000, 20_000
+_LEAST_GAMES, _USUAL_MOST_GAMES, MOST_GAMES = 30, 1000, 5000
 _SMALL_KIND = 3
 _EARLY, _LATE, _NAMED = 0.35, 0.65, 2
 

@@ -89,10 +89,8 @@ class RouteSearch:
 
     def run(self) -> Table:
         groups = self.free.habits.groups()
-        signatures, likings = (
-            [mark for mark, _ in groups],
-            [liking for _, liking in groups] or [self.free.habits.liking()],
-        )
+        signatures = [mark for mark, _ in groups]
+        likings = [liking for _, liking in groups] or [self.free.habits.liking()]
         for _ in range(min(_MOST_FALLBACKS, MOST_ROUTES - len(groups))):
             if (found := self._fallback(signatures, likings)) is None:
                 break
@@ -102,12 +100,8 @@ class RouteSearch:
             return Table([self.free.habits.favourites(3)], [self.free], self._estimates([self.free.result]), {}, 0.0)
         table = self._table(signatures)
         # Where free players vary already, a further route matters only if it holds its own.
-        places = range(len(signatures))
-        kept = [
-            at
-            for at in places
-            if not 0 < len(groups) <= at or any(not table.beats(each, at) for each in range(len(groups)))
-        ]
+        usual = range(len(groups) or len(signatures))
+        kept = [at for at in range(len(signatures)) if at in usual or not all(table.beats(each, at) for each in usual)]
         merged = {at: signatures[at] for at in kept}
         for one, other in combinations(kept, 2):
             if one in merged and other in merged and table.are_alike(one, other):

@@ -33,6 +33,7 @@ class Learners:
     progress: TaskProgress
     players: list[Player] = field(default_factory=list)
     games: int = 0  # that they have played since their training
+    is_native: bool = True
 
     @classmethod
     def of(cls, study: Study, ask: str | None, effort: float, progress: TaskProgress | None) -> "Learners":
@@ -63,6 +64,7 @@ class Learners:
             self.progress(task, self.games - before, 0)
 
         with study.school().practice(Shapes.from_plain(self.players[0].shapes), guests) as practice:
+            self.is_native = practice.is_native
             yield Playtest(practice, self.players, self.subjects, self.seed, count, _MOST_CUT)
 
     def affordable(self, playtest: Playtest, share: float) -> int:
@@ -77,6 +79,8 @@ class Learners:
 
     def doubts(self) -> Iterator[str]:
         schoolings, more = [each.schooling for each in self.players], f"Try --effort {4 * self.effort:g}."
+        if not self.is_native:
+            yield "These rules do not compile, so the players had very little training. kibitz check names the lines."
         if self.beaten_by:
             yield f"The learned players play worse than {listed(self.beaten_by)}, so this is not good play. {more}"
         elif any(each.never_wins for each in schoolings):

@@ -48,7 +48,9 @@ class Subjects:
             return 0
         card = card_in(value, self.cards)
         number = 0 if card is None else self._numbers.get((question.step, card, True), 0)
-        return number or self._numbers.get((question.step, option_name(value), False), 0) * (how == nodes.ACTION)
+        if number or named[named[node].parent] is not question:
+            return number
+        return self._numbers.get((question.step, option_name(value), False), 0)
 
 
 def question_of(named: Sequence[Named], node: int) -> Named | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any, NamedTuple
 
-from kibitz.rules.card_edits.cards import fields_of, folded, name_of
+from kibitz.rules.card_edits.cards import NAME_FIELDS, fields_of, folded, name_of
 from kibitz.rules.game import Game
 from kibitz.rules.phrases import natural_order
 from kibitz.rules.pile import Pile
@@ -13,6 +13,7 @@ from kibitz.rules.value_text import written
 
 _COSTS = {"cost", "costs", "price", "prices", "kosten", "preis", "coût", "prix", "coste", "costo", "precio", "prijs"}
 _LIKE_COSTS = {"mana", "energy", "cmc"}
+_RANKS = {"rank", "suit", "value", "number", "colour", "color"}
 _KINDS = {"kind", "type", "category", "class", "typ", "art", "tipo", "soort"}
 
 
@@ -21,6 +22,7 @@ class CardFacts(NamedTuple):
     kind: str | None
     cost_field: str | None  # if `--set` can change it
     numbers: Mapping[str, float]  # all its fields that are
+    is_ranked: bool = False  # whether it is only a rank or a suit, as in a standard deck, with no name or cost
 
 
 def catalogue_of(game: Game) -> dict[str, CardFacts]:
@@ -65,4 +67,6 @@ def _facts(fields: Mapping[str, Any], listed_price: float | None) -> CardFacts:
     price = next((name for words in (_COSTS, _LIKE_COSTS) for name in numbers if _is_about(name, words)), None)
     kinds = (value for name, value in fields.items() if _is_about(name, _KINDS) and isinstance(value, (str, Enum)))
     kind = next(map(written, kinds), None)
-    return CardFacts(listed_price if price is None else numbers[price], kind, price, numbers)
+    cost = listed_price if price is None else numbers[price]
+    is_ranked = cost is None and bool(fields) and set(map(folded, fields)).isdisjoint(map(folded, NAME_FIELDS))
+    return CardFacts(cost, kind, price, numbers, is_ranked and any(_is_about(name, _RANKS) for name in fields))
