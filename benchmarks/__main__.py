@@ -30,7 +30,7 @@ def main(*wanted: str) -> int:
         return 2
     print(machine())
     with tempfile.TemporaryDirectory() as cache:
-        os.environ["KIBITZ_CACHE"] = cache
+        os.environ.update(KIBITZ_CACHE=cache, KIBITZ_TUNE="1")
         for part in wanted or PARTS:
             print(flush=True)
             importlib.import_module(f"benchmarks.{part}").report()

@@ -16,7 +16,7 @@ _RUNS = 7
 def report() -> None:
     rows = []
     for game in kibitz.games().games:
-        with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, KIBITZ_CACHE=cache):
+        with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, KIBITZ_CACHE=cache, KIBITZ_TUNE=""):
             cold, *cached = (whole_process("simulate", game.name, "--games", "1000") for _ in range(1 + _RUNS))
         quickest = min(run.seconds for run in cached)
         rows.append([game.name, f"{cold.result['seconds']['compile']:.2f} s", f"{quickest:.2f} s"])

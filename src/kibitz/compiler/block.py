@@ -2,10 +2,12 @@
 
 import ctypes
 import struct
+import threading
+import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from kibitz.compiler import llvm, machine
+from kibitz.compiler import cache, llvm, machine
 from kibitz.compiler.packed_forms import Reader
 from kibitz.compiler.program import Program
 from kibitz.rules.buffer import Buffer, zeroed
@@ -13,6 +15,7 @@ from kibitz.rules.records import Registers, Words, allocate, bytes_of, clear, si
 
 FIRST_HEAP, LARGEST_HEAP = machine.LEAST_BLOCK, 1 << 28
 _MOST_STRINGS = 100_000
+_DRAFT_PATIENCE = 2  # times as long as it took to make, which is about a third of the time that tuning takes
 
 AnyRegisters = TypeVar("AnyRegisters", bound=Registers)
 
@@ -26,11 +29,33 @@ def packing_room() -> Words:
 
 
 class Executable:
+    """A draft is swapped for tuned code once it has run for a while. Both give the same results, on the same memory."""
+
     def __init__(self, program: Program) -> None:
-        self.program = program
-        self._loaded = llvm.Loaded(program.object_code, program.entries)
+        self.program, self.draft = program, program.draft
+        self.tuning_seconds = 0.0
+        self._loaded: list[llvm.Loaded] = []  # another thread may still be running the draft
+        self._seconds_in_draft, self._tuning = 0.0, threading.Lock()
+        self._load(program.object_code)
+
+    def _load(self, code: bytes) -> None:
+        self._loaded.append(llvm.Loaded(code, self.program.entries))
         # ctypes lets go of the GIL for the length of a call.
-        self.entries = {name: _Entry(address) for name, address in self._loaded.addresses.items()}
+        self.entries = {name: _Entry(address) for name, address in self._loaded[-1].addresses.items()}
+
+    def note_run(self, seconds: float) -> None:
+        self._seconds_in_draft += seconds
+
+    def tune_if_due(self) -> None:
+        if self.draft and self._seconds_in_draft > _DRAFT_PATIENCE * self.draft.seconds and not self._tuning.locked():
+            self.tune()
+
+    def tune(self) -> None:
+        with self._tuning:
+            if self.draft is not None:
+                began = time.perf_counter()
+                self._load(cache.tuned_code(self.draft))
+                self.draft, self.tuning_seconds = None, time.perf_counter() - began
 
 
 class Block:

@@ -10,12 +10,14 @@ import re
 import struct
 import tempfile
 import time
+import zlib
 from pathlib import Path
 from typing import Any
 
+from kibitz.compiler import llvm
 from kibitz.compiler.errors import OutsideSubset
-from kibitz.compiler.fingerprint import Fingerprint
-from kibitz.compiler.program import Program, Source
+from kibitz.compiler.fingerprint import Fingerprint, surroundings
+from kibitz.compiler.program import Draft, Program, Source
 from kibitz.compiler.slots import NumberNeeded, Varying
 
 _SUFFIX = ".program"
@@ -40,15 +42,36 @@ def folder() -> Path:
 
 def compiled(source: Source) -> Program:
     """Raises `OutsideSubset` if the source does not compile."""
+    source = dataclasses.replace(source, may_draft=source.may_draft and not os.environ.get("KIBITZ_TUNE"))
+    program = _program(source)
+    if program.draft is None:
+        return program
+    code = _read(_digest_of(program.draft)) if source.may_draft else tuned_code(program.draft)
+    return program if code is None else dataclasses.replace(program, object_code=code, draft=None)
+
+
+def tuned_code(draft: Draft) -> bytes:
+    if (code := _read(digest := _digest_of(draft))) is None:
+        code = llvm.object_code(zlib.decompress(draft.ir).decode())
+        with contextlib.suppress(OSError):
+            _write(code, digest)
+    return code
+
+
+def _digest_of(draft: Draft) -> str:
+    return hashlib.sha256(surroundings() + draft.ir).hexdigest()
+
+
+def _program(source: Source) -> Program:
     if source.varying is not None and (shared := _shared(source, source.varying)) is not None:
         return shared
     source = dataclasses.replace(source, varying=None)
     fingerprint = Fingerprint(source)
-    program = _unpacked(_read(fingerprint), fingerprint.objects)
+    program = _unpacked(_read(fingerprint.digest), fingerprint.objects)
     if program is None:
         program = _compile(source)
         with contextlib.suppress(OSError, *_PICKLING_ERRORS):
-            _write(_packed(program, fingerprint), fingerprint)
+            _write(_packed(program, fingerprint), fingerprint.digest)
     return program
 
 
@@ -79,14 +102,14 @@ def _shared(source: Source, varying: Varying) -> Program | None:
 
 def _shared_body(source: Source, fingerprint: Fingerprint) -> bytes:
     """Empty if the compiler needs one of the numbers. That is kept too, so that it is found out once."""
-    body = _UNWRITTEN.get(fingerprint.digest, _read(fingerprint))
+    body = _UNWRITTEN.get(fingerprint.digest, _read(fingerprint.digest))
     if body is None:
         try:
             body = _packed(_compile(source), fingerprint)
         except (OutsideSubset, NumberNeeded, *_PICKLING_ERRORS):
             body = b""
         try:
-            _write(body, fingerprint)
+            _write(body, fingerprint.digest)
         except OSError:
             _UNWRITTEN[fingerprint.digest] = body
     return body
@@ -122,23 +145,23 @@ def _unpacked(body: bytes | None, objects: list[Any]) -> Program | None:
         return None
 
 
-def _read(fingerprint: Fingerprint) -> bytes | None:
-    path = folder() / (fingerprint.digest + _SUFFIX)
+def _read(digest: str) -> bytes | None:
+    path = folder() / (digest + _SUFFIX)
     try:
         entry = path.read_bytes()
     except OSError:
         return None
     checksum, body = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
     # Damaged object code would crash the process.
-    if checksum != _checksum(body, fingerprint):
+    if checksum != _checksum(body, digest):
         return None
     with contextlib.suppress(OSError):
         os.utime(path)
     return body
 
 
-def _write(body: bytes, fingerprint: Fingerprint) -> None:
-    write_whole(folder() / (fingerprint.digest + _SUFFIX), _checksum(body, fingerprint) + body)
+def _write(body: bytes, digest: str) -> None:
+    write_whole(folder() / (digest + _SUFFIX), _checksum(body, digest) + body)
     _trim(folder())
 
 
@@ -156,8 +179,8 @@ def write_whole(path: Path, entry: bytes) -> None:
         Path(draft).unlink(missing_ok=True)
 
 
-def _checksum(body: bytes, fingerprint: Fingerprint) -> bytes:
-    return hashlib.sha256(fingerprint.digest.encode() + body).digest()
+def _checksum(body: bytes, digest: str) -> bytes:
+    return hashlib.sha256(digest.encode() + body).digest()
 
 
 def _trim(directory: Path) -> None:

@@ -49,13 +49,18 @@ _DATA_LIBRARIES = frozenset({"numpy", "pandas", "scipy", "polars", "networkx", "
 _PLAIN_DATA = (*_ATOMS, list, tuple, dict, set, frozenset)
 
 
+def surroundings() -> bytes:
+    """What any compiled code depends on."""
+    return repr((_own_code(), sys.version, llvm.version(), llvm.host())).encode()
+
+
 class Fingerprint:
     """`objects` lists what was reached, in an order that is the same in every process with the same digest."""
 
     def __init__(self, source: Source) -> None:
         self.objects: list[Any] = []
         self.numbers: dict[int, int] = {}
-        self._hash = hashlib.sha256(repr((_own_code(), sys.version, llvm.version(), llvm.host())).encode())
+        self._hash = hashlib.sha256(surroundings())
         self._waiting: deque[Any] = deque()
         self._files: set[str] = set()
         self._modules: list[ModuleType] = []

@@ -25,16 +25,21 @@ def version() -> tuple[int, ...]:
     return tuple(binding.llvm_version_info)
 
 
-def _target_machine() -> Any:
+def _target_machine(level: int = 2) -> Any:
     triple, cpu, features = host()
-    return binding.Target.from_triple(triple).create_target_machine(cpu, features, opt=2, jit=True)
+    return binding.Target.from_triple(triple).create_target_machine(cpu, features, opt=level, jit=True)
+
+
+def _parsed(text: str, target: Any) -> Any:
+    module = binding.parse_assembly(text, binding.create_context())
+    module.triple, module.data_layout = host()[0], str(target.target_data)
+    module.verify()
+    return module
 
 
 def optimised(text: str) -> Any:
     target = _target_machine()
-    module = binding.parse_assembly(text, binding.create_context())
-    module.triple, module.data_layout = host()[0], str(target.target_data)
-    module.verify()
+    module = _parsed(text, target)
     tuning = binding.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
     builder = binding.create_pass_builder(target, tuning)
@@ -69,6 +74,17 @@ def _keeping_selects() -> AbstractContextManager[None]:
 def object_code(text: str) -> bytes:
     with _LOCK, _keeping_selects():
         return bytes(_target_machine().emit_object(optimised(text)))
+
+
+def draft_code(text: str) -> bytes:
+    """It is made about six times as fast, and runs about five times as slowly."""
+    with _LOCK:
+        target = _target_machine(0)
+        module, passes = _parsed(text, target), binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, binding.create_pass_builder(target, binding.create_pipeline_tuning_options(speed_level=0)))
+        return bytes(target.emit_object(module))
 
 
 class Loaded:

@@ -1,6 +1,8 @@
 """The passes, from Python functions to object code."""
 
 import dataclasses
+import time
+import zlib
 
 from kibitz.compiler import llvm
 from kibitz.compiler.back.program import ProgramWriter
@@ -8,7 +10,7 @@ from kibitz.compiler.errors import OutsideSubset, Uncompilable, Unsupported, own
 from kibitz.compiler.infer.classes import class_attribute
 from kibitz.compiler.infer.heap import Heap
 from kibitz.compiler.infer.inference import Inference
-from kibitz.compiler.program import Program, Source
+from kibitz.compiler.program import Draft, Program, Source
 from kibitz.rules.source.error_messages import room_to_recurse
 from kibitz.rules.source.gc_pause import no_collections
 from kibitz.rules.source.places import place_of
@@ -43,8 +45,12 @@ def _compile(source: Source) -> Program:
     writer = ProgramWriter(heap, entries)
     writer.packer.copies_items = source.packs_quickly
     text = writer.write()
+    # A draft's frames are large, and deep recursion could overflow the stack with them.
+    is_draft, began = source.may_draft and not writer.is_recursive, time.thread_time()
+    code = llvm.draft_code(text) if is_draft else llvm.object_code(text)
     return Program(
-        object_code=llvm.object_code(text),
+        object_code=code,
+        draft=Draft(zlib.compress(text.encode(), 1), time.thread_time() - began) if is_draft else None,
         entries=tuple(entry.__name__ for entry in source.entries),
         image=bytes(writer.module.image.bytes),
         pinned=writer.packer.pinned,

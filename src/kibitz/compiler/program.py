@@ -22,6 +22,15 @@ class Source:
     is_outlined: bool = False  # whether frames keep all the variables that a view shows
     makes_all_strings: bool = False  # even those that the rules never look at
     packs_quickly: bool = False  # then positions are larger, and equal ones need not have equal bytes
+    may_draft: bool = False  # whether it may start on code that is quickly made
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """What it takes to tune a program whose code was quickly made."""
+
+    ir: bytes  # compressed
+    seconds: float  # that its code took to make
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,3 +45,4 @@ class Program:
     first_registers: dict[type[Registers], int]
     legend: Legend
     patches: tuple[Patch, ...] = ()
+    draft: Draft | None = None

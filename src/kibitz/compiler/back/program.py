@@ -18,6 +18,8 @@ _CALL = re.compile(r"\S+ = call fastcc .*\)")
 
 
 class ProgramWriter(ProgramContext):
+    is_recursive = False  # once any function has been found to be
+
     def write(self) -> str:
         for entry in self.entries:
             w = Writer(self.module)
@@ -33,7 +35,7 @@ class ProgramWriter(ProgramContext):
         if instance in self.being_written:
             slots = len(self.module.layout.widths(instance.result))
             known_as = self.being_written[instance] or Function(self.module.new_symbol(_name(instance)), True, slots)
-            self.being_written[instance] = known_as
+            self.being_written[instance], self.is_recursive = known_as, True
             return known_as
         if instance not in self.functions:
             self.functions[instance] = self._write(instance)

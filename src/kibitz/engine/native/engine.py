@@ -1,6 +1,7 @@
 """Plays compiled rules. A game that native code cannot finish is played again, whole, in CPython."""
 
 import array
+import dataclasses
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -24,15 +25,19 @@ _LEAST_SLOT_BITS, _SLOTS_PER_SEAT = 16, 256
 
 class NativeEngine:
     name = "native"
-    parallel = True
+    parallel = may_draft = True
 
     def __init__(self, setup: Setup, python: PythonEngine) -> None:
         """Raises `OutsideSubset` if the rules or a strategy do not compile."""
         began = time.perf_counter()
         self.setup, self.python = setup, python
         with PLAYING:
-            self.executable = Executable(cache.compiled(self.source()))
-        self.compile_seconds = time.perf_counter() - began
+            self.executable = Executable(cache.compiled(dataclasses.replace(self.source(), may_draft=self.may_draft)))
+        self._seconds = time.perf_counter() - began
+
+    @property
+    def compile_seconds(self) -> float:
+        return self._seconds + self.executable.tuning_seconds
 
     def source(self) -> Source:
         return kernel.batch_source(self.setup)
@@ -84,6 +89,9 @@ class NativeWorker:
             elif reason == table.OUT_OF_STEPS:
                 totals.note_unfinished(number)
                 number += 1
+            elif reason == machine.INTERRUPTED and host.ran_draft and not host.is_interrupted:
+                # What looks like an endless loop may be a long thought in slow code.
+                host.executable.tune()
             elif not host.is_interrupted and not (reason == machine.OUT_OF_MEMORY and host.block.grow()):
                 # A loop that has worn out native code needs no long trial in CPython, which only has to find its line.
                 self.python.patience = 1.0 if reason == machine.FAULT else 1 / 3

@@ -30,7 +30,8 @@ class NativeHost:
         theirs = {name: service for each in self.instruments for name, service in each.services.items()}
         self.block = Block(executable, {tally_label: self._slot_of, **theirs, **(services or {})})
         self.on_new_label: Callable[[int, str], None] = lambda slot, label: None
-        self.is_interrupted = False
+        self.is_interrupted = self.ran_draft = False
+        self.executable = executable
         self._runs = 0  # odd while native code runs
         self.table = registers = self.block.registers(table.TableRegisters)
         registers.max_steps, registers.constant_tallies = min(setup.max_steps, 2**62), len(self.labels)
@@ -53,14 +54,17 @@ class NativeHost:
 
     def run(self, entry: str) -> int | None:
         """Like `Block.run`. Code that makes no progress for some time is stopped as `INTERRUPTED`."""
+        self.executable.tune_if_due()
         self.block.machine.interrupt = False
         if self.is_interrupted:
             return machine.INTERRUPTED
-        self._runs += 1
+        self._runs, self.ran_draft, began = self._runs + 1, self.executable.draft is not None, time.perf_counter()
         try:
             return self.block.run(entry)
         finally:
             self._runs += 1
+            if self.ran_draft:
+                self.executable.note_run(time.perf_counter() - began)
 
     def interrupt(self) -> None:
         self.is_interrupted = True

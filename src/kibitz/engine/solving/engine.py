@@ -22,6 +22,8 @@ from kibitz.rules.records import array_over
 
 
 class SolvedEngine(NativeEngine):
+    may_draft = False
+
     def __init__(self, setup: Setup, python: PythonEngine) -> None:
         super().__init__(setup, python)
         self._solutions: dict[tuple[int, ...], Solution] = {}
@@ -40,7 +42,7 @@ class SolvedEngine(NativeEngine):
                 self._solutions[lineup] = Solution(
                     self.executable, _as_optimal(self.setup), lineup, Limits(), lambda *_: None
                 )
-                self.compile_seconds += time.perf_counter() - began
+                self._seconds += time.perf_counter() - began
             return self._solutions[lineup]
 
 
