@@ -80,3 +80,21 @@ def test_the_command_traces_and_finds_games_and_fails_with_a_game_that_does(cli,
     assert broken.returncode == 1
     assert "ZeroDivisionError" in json.loads(broken.stdout)["fault"]
     assert cli(*command, "--trace", "0", "--impact").returncode == 2
+
+
+def test_to_pass_is_never_strong_and_no_kind_of_move_is_cut_from_the_table(write, run):
+    write("""
+        class Bazaar(Game):
+            def play(self):
+                coins = roll(4)
+                gems = [("buy", gem) for gem in range(3) if coins == 4]
+                junk = [("sell", item) for item in range(40) if (item + coins) % 4]
+                move = choose(0, [None, ("take", "penny"), *gems, *junk])
+                return roll(10) <= {"buy": 9, "sell": 1}.get(move and move[0], 6) - 3 * (move == ("buy", 0))
+    """)
+    line = "simulate rules.py --impact --games 2e5 --seed 1 --engine native"
+
+    options = json.loads(run(f"{line} --json").stdout)["impact"]["options"]
+
+    assert {each["option"][:4] for each in options if each["verdict"] == "strong"} == {"(buy"}
+    assert all(f"(buy, {gem})" in run(line).stdout for gem in range(3))

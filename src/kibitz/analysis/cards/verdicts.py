@@ -58,12 +58,12 @@ def judge(card: Standing, everyone: Sequence[Standing], tail: float) -> Judgemen
     if card.taken < SELDOM and worth.mean < 2 * _LITTLE and card.harm is not None:
         if card.cost == 0 and any(each.cost for each in others):
             return verdict(FINE, "free and seldom taken, as a starting card or a penalty is")
-        if card.harm.less(*_usual_harm(peers)).estimate(tail).low > _LITTLE / 2:
+        if card.harm.less(*_usual_harm(card, peers)).estimate(tail).low > _LITTLE / 2:
             return verdict(WEAK, "dead: good players pass it over, and a seat that must take it does worse")
     if excess.high < 0 and worth.mean < expected / 3 and expected > 2 * _LITTLE:
         return verdict(WEAK, "a seat hardly misses it, unlike others of its kind and cost")
     is_idle = card.taken < SELDOM and worth.mean < 2 * _LITTLE
-    if is_idle and (card.harm is None or card.harm.mean - _usual_harm(peers)[0] > 2 * _LITTLE):
+    if is_idle and (card.harm is None or card.harm.mean - _usual_harm(card, peers)[0] > 2 * _LITTLE):
         return verdict(UNCLEAR, "seldom taken, but not shown to be bad")
     if excess.mean > much or excess.high > much + MUCH:
         return verdict(UNCLEAR, "it may be too strong, but that is not shown")
@@ -80,13 +80,14 @@ def _is_staple(card: Standing, peers: Sequence[Standing]) -> bool:
     return not dearer or any(each.worth.mean > card.worth.mean / 4 for each in dearer)
 
 
-def _usual_harm(peers: Sequence[Standing]) -> tuple[float, float]:
+def _usual_harm(card: Standing, peers: Sequence[Standing]) -> tuple[float, float]:
     """The first chance may be a bad time to take any card, even one that is liked."""
     liked = min(SELDOM, max((each.taken for each in peers), default=0) / 2)
     harms = [each.harm for each in peers if each.harm is not None and each.taken >= liked > 0]
     if not harms:
         return 0.0, 0.0
-    usual = sorted(harms)[len(harms) // 2]
+    # Of two in the middle, a card that is taken now and then gets the benefit of the doubt.
+    usual = sorted(harms)[(len(harms) - (card.taken < SELDOM / 5)) // 2]
     return (usual.mean, usual.error / math.sqrt(len(harms))) if usual.mean > 0 else (0.0, 0.0)
 
 
@@ -113,6 +114,6 @@ def _expectation(card: Standing, peers: Sequence[Standing]) -> tuple[float, floa
 
 
 def judge_pair(together: Estimate, worths: Sequence[float]) -> str:
-    if together.low > _LITTLE and together.mean > max(MUCH, min(worths) / 2):
+    if together.low > _LITTLE and together.mean > max(MUCH, min(worths) / 3):
         return COMBO
     return FINE if together.high < MUCH else UNCLEAR

@@ -17,6 +17,7 @@ from kibitz.rules.phrases import natural_order
 STRONG, WEAK = "strong", "weak"
 _GAP_IN_WINS = 0.005  # what an option must be ahead of its rivals by, to stand out
 _GAP_IN_SCORES = 0.01  # of their standard deviation, as that is of an even game's wins
+_ALWAYS = 0.99  # of the times that its question is asked
 _FINEST_SCORES = 1e-9  # the sums lose the squares of smaller differences
 
 
@@ -147,7 +148,7 @@ def _judged(
     """One question's options, the best first, with their verdicts."""
     gains = [None if each is None else negated(each) if is_reversed else each for each in effects]
     offers = [option.offered - option.forced for option in rivals]
-    strong = _clear_of_most(gains, offers, gap)
+    strong = _clear_of_most(gains, offers, gap) - _fallbacks(rivals, gains)
     weak = _clear_of_most([None if each is None else negated(each) for each in gains], offers, gap)
 
     def order(index: int) -> tuple[float, Any, str]:
@@ -158,6 +159,17 @@ def _judged(
         replace(rivals[index], verdict=STRONG if index in strong else WEAK if index in weak else None)
         for index in sorted(range(len(rivals)), key=order)
     ]
+
+
+def _fallbacks(rivals: Sequence[OptionImpact], gains: Sequence[Estimate | None]) -> set[int]:
+    """To pass is not strong, nor to take what is always to be had while better can be. It only beats bad options."""
+    asked, best = sum(each.taken for each in rivals), max((each.low for each in gains if each), default=0.0)
+    is_market = 2 * sum(each.offered < _ALWAYS * asked for each in rivals) > len(rivals)
+    return {
+        index
+        for index, (option, gain) in enumerate(zip(rivals, gains, strict=True))
+        if option.option == "None" or (is_market and option.offered >= _ALWAYS * asked and gain and gain.high < best)
+    }
 
 
 def _clear_of_most(gains: Sequence[Estimate | None], offers: Sequence[int], gap: float) -> set[int]:

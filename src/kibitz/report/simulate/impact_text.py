@@ -1,7 +1,9 @@
 """The tables of `simulate --impact`."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from rich.console import RenderableType
 
@@ -56,17 +58,25 @@ def by_question(impact: Impact) -> list[Question]:
 
 
 def most_asked(questions: list[Question], count: int) -> list[Question]:
-    return sorted(questions, key=lambda question: -sum(option.taken for option in question[1]))[:count]
+    """Where some must be left out, those with a verdict stay."""
+    ranked = sorted(questions, key=lambda question: -sum(option.taken for option in question[1]))
+    kept = sorted(range(len(ranked)), key=lambda at: not any(option.verdict for option in ranked[at][1]))[:count]
+    return [ranked[at] for at in sorted(kept)]
 
 
 def most_telling(impact: Impact, options: Sequence[OptionImpact], count: int) -> list[OptionImpact]:
-    """Those with the surest effects, and then the commonest, in their own order."""
+    """Those with the surest effects, and then the commonest, in their own order. Each kind of move gets its turn."""
 
     def interest(index: int) -> tuple[bool, float, int]:
         option = options[index]
         return option.verdict is not None, _sure_size(impact.effect(option)), option.offered
 
-    return [options[index] for index in sorted(sorted(range(len(options)), key=interest, reverse=True)[:count])]
+    ranked, kinds = sorted(range(len(options)), key=interest, reverse=True), defaultdict[str, list[int]](list)
+    for index in ranked:
+        # ("buy", card), Move(verb=buy, …) and "buy Hag" all begin with their kind.
+        kinds[re.split(r"[ ,]", options[index].option)[0]].append(index)
+    turns = [index for turn in zip_longest(*kinds.values()) for index in turn if index is not None]
+    return [options[index] for index in sorted((turns if len(kinds) <= count / 2 else ranked)[:count])]
 
 
 def _sure_size(effect: Estimate | None) -> float:
