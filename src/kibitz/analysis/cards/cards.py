@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 from kibitz.analysis.cards.prices import PriceSearch, advice
@@ -21,6 +22,7 @@ from kibitz.rules.parameters import Settings, is_card_field, read_settings
 from kibitz.rules.phrases import brief, counted, listed
 
 MOST_GAMES = 20_000  # for one card
+_SELDOM_WON = 0.03
 
 
 def cards(
@@ -134,6 +136,9 @@ def judge_cards(study: Study, survey: Survey) -> Cards:
 def _notes(survey: Survey) -> Iterator[str]:
     if len(survey.trials) == 1:
         yield "With one learner, the intervals take learners to differ as much as they usually do."
+    won = fmean(float(each.free.mean()) for each in survey.trials)
+    if not survey.for_score and not _SELDOM_WON < won < 1 - _SELDOM_WON:
+        yield f"These players win {won:.0%} of their games, so rare games decide each verdict. Even that out first."
     if rare := survey.too_rare():
         yield f"Too seldom on offer to be judged: {listed(rare)}."
     if unfinished := sum(each.unfinished for each in survey.trials):

@@ -17,8 +17,10 @@ from kibitz.rules.phrases import listed
 
 OpenAt: TypeAlias = Callable[[dict[str, Any]], AbstractContextManager[Study]]
 
-# Where most cards of a kind are dead, the usual worth is 0. A card that is to be taken must be worth a little more.
-_AIM = 0.1
+# A card may be worth this much over its due. Where most of its kind are dead, it must be, to be taken at all.
+_LEEWAY = MUCH / 2
+# A card that is too strong bends every game. One that is a little weak is only taken less.
+_COST_OF_STRENGTH, _COST_OF_WEAKNESS, _COST_OF_A_STEP = 2.0, 0.5, 0.04
 _MOST_UNORDERED = 8
 
 
@@ -59,13 +61,17 @@ class PriceSearch:
             self._cards[own] = next((each for each in self._base.cards() if each.card == name), None)
         if self._is_ordered and not self._is_cost and self._excess(places[0]) < self._excess(places[-1]):
             places.reverse()
-        best = min(self._bracket(places) if self._is_ordered else places, key=self._miss)
+
+        def cost(place: int) -> float:
+            return self._miss(place) + _COST_OF_A_STEP * places.index(place) * self._is_ordered
+
+        best = min(self._bracket(places) if self._is_ordered else places, key=cost)
         learners = len(self._base.learners.players)
         excess = self._excess(best, learners)
-        step = places.index(best) + (1 if excess > _AIM else -1)
+        step = places.index(best) + (1 if excess > 0 else -1)
         if self._is_ordered and self._miss(best) > MUCH / 2 and 0 <= step < len(places):
             self._excess(places[step], learners)
-            best = min(best, places[step], key=self._miss)
+            best = min(best, places[step], key=cost)
         return next(each for each in self.prices if each.value == self._values[best])
 
     def _bracket(self, places: list[int]) -> list[int]:
@@ -73,12 +79,13 @@ class PriceSearch:
         low, high = -1, len(places)
         while high - low > 1:
             middle = next((at for at in range(low + 1, high) if places[at] in self._cards), (low + high) // 2)
-            low, high = (middle, high) if self._excess(places[middle]) > _AIM + MUCH / 4 else (low, middle)
+            low, high = (middle, high) if self._excess(places[middle]) > _LEEWAY else (low, middle)
         return places[max(low, 0) : high + 1]
 
     def _miss(self, place: int) -> float:
         excess, card = self._excess(place), self._cards[place]
-        return abs(excess - _AIM) + MUCH / 2 * (card is None or card.taken < SELDOM / 2)
+        is_dead = card is None or card.taken < SELDOM / 2
+        return max(_COST_OF_STRENGTH * (excess - _LEEWAY), -_COST_OF_WEAKNESS * excess, 0) + MUCH / 2 * is_dead
 
     def _excess(self, place: int, learners: int = 1) -> float:
         if place not in self._cards or len(self._surveys[place].trials) < learners:

@@ -55,14 +55,14 @@ def judge(card: Standing, everyone: Sequence[Standing], tail: float) -> Judgemen
         return verdict(STRONG, "worth far more than others of its kind and cost")
     if card.harm is not None and card.harm.estimate(tail).high < -_LITTLE:
         return verdict(UNCLEAR, "the players overlook it: a seat that must take it does better")
-    if card.taken < SELDOM and worth.mean < 2 * _LITTLE and card.harm is not None:
+    is_idle = card.taken < SELDOM and worth.mean < _LITTLE
+    if is_idle and card.harm is not None:
         if card.cost == 0 and any(each.cost for each in others):
             return verdict(FINE, "free and seldom taken, as a starting card or a penalty is")
         if card.harm.less(*_usual_harm(card, peers)).estimate(tail).low > _LITTLE / 2:
             return verdict(WEAK, "dead: good players pass it over, and a seat that must take it does worse")
     if excess.high < 0 and worth.mean < expected / 3 and expected > 2 * _LITTLE:
         return verdict(WEAK, "a seat hardly misses it, unlike others of its kind and cost")
-    is_idle = card.taken < SELDOM and worth.mean < 2 * _LITTLE
     if is_idle and (card.harm is None or card.harm.mean - _usual_harm(card, peers)[0] > 2 * _LITTLE):
         return verdict(UNCLEAR, "seldom taken, but not shown to be bad")
     if excess.mean > much or excess.high > much + MUCH:

@@ -78,7 +78,9 @@ class CardFindings:
         verdict = next((each.verdict for each in self._review.casual_pairs if each.cards == pair.cards), None)
         casual = "" if verdict is None else among_casual(holds=verdict == COMBO, is_ruled_out=verdict == FINE)
         next_steps = casual, self._command(own[0]), _WINS_PER_LOG_ODDS * max(own[0].excess.mean, MUCH)
-        return Finding(self._about, "combos", PROBLEM, headline, evidence, "", *next_steps)
+        # Many games are built on mild ones.
+        tone = PROBLEM if strong or pair.together.low > MUCH else NOTE
+        return Finding(self._about, "combos", tone, headline, evidence, "", *next_steps)
 
     def _weak(self, weak: Sequence[Card]) -> Finding:
         names, verb = [each.card for each in weak], "is" if len(weak) == 1 else "are"

@@ -20,7 +20,7 @@ MOST_FINDINGS = 7
 _EARLY, _MUCH_KINGMAKING = 0.5, 0.1
 _GRAVITY_OF_ONE_ROUTE = 0.09
 # Findings that are no problems, in the order of their interest.
-_INTEREST = ("roles", "matchups", "wins", "suspense", "routes", "seats", "cards", "skill", "pace")
+_INTEREST = ("roles", "matchups", "wins", "suspense", "routes", "seats", "combos", "cards", "skill", "pace")
 _COMMANDS = {"routes": "routes", "cards": "cards", "endless": "check", "skill": "learn"}
 
 

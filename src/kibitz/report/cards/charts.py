@@ -14,7 +14,7 @@ from kibitz.report.formats.charts.labels import estimate_tips, figures, lines_sh
 from kibitz.report.formats.charts.theme import BLUE, GREY, INK, ORANGE, RED
 
 _PAINTS = {STRONG: RED, WEAK: BLUE, UNCLEAR: ORANGE, FINE: GREY}
-_MOST_ROWS, _MOST_LABELS = 32, 8
+_MOST_ROWS, _MOST_LABELS, _LETTERS_ACROSS = 32, 8, 50
 _WORTH = "Worth, in log-odds"
 
 
@@ -68,22 +68,29 @@ def _worth_against_cost(cards: Sequence[Card], title: str, note: str, level: flo
         color=colours("series", verdicts, [_PAINTS[each] for each in verdicts]),
         tooltip=tips,
     )
-    lines = base.mark_rule(strokeWidth=1.5, opacity=0.55).encode(y=alt.Y("low:Q", title=_WORTH), y2="high:Q")
+    lines = base.mark_rule(strokeWidth=1.5, opacity=0.55).encode(
+        y=alt.Y("low:Q", title=_WORTH, scale=alt.Scale(padding=18, nice=False)), y2="high:Q"
+    )
     dots = base.mark_point(filled=True, size=70, opacity=1).encode(y="mean:Q")
-    labels = base.mark_text(align="left", dx=8, fontSize=11).encode(y="mean:Q", text="label:N", color=alt.value(INK))
-    return titled(layers(lines, dots, labels), title, note, height=300)
+    words, is_weak = base.encode(text="label:N", color=alt.value(INK)), alt.datum.series == WEAK
+    beside = words.mark_text(align="left", dx=8, fontSize=11).encode(y="mean:Q").transform_filter(~is_weak)
+    # Weak cards lie in a crowd, along the foot.
+    below = words.mark_text(dy=8, fontSize=11).encode(y="low:Q").transform_filter(is_weak)
+    return titled(layers(lines, dots, beside, below), title, note, height=300)
 
 
 def _to_name(cards: Sequence[Card]) -> list[Card]:
     """Those that stand out most, as long as their names do not lie on each other."""
     height = max(each.worth.high for each in cards) - min(each.worth.low for each in cards)
     width = max(each.cost or 0 for each in cards) - min(each.cost or 0 for each in cards)
+
+    def covers(card: Card, other: Card) -> bool:
+        apart, length = (other.cost or 0) - (card.cost or 0), width * len(card.card) / _LETTERS_ACROSS
+        return abs(card.worth.mean - other.worth.mean) < height / 25 and 0 <= apart <= length
+
     named: list[Card] = []
-    for card in sorted(cards, key=lambda each: (each.verdict != STRONG, -abs(each.excess.mean)))[: 2 * _MOST_LABELS]:
-        is_clear = all(
-            abs(card.worth.mean - each.worth.mean) > height / 22 or abs((card.cost or 0) - (each.cost or 0)) > width / 5
-            for each in named
-        )
-        if is_clear and (card.verdict != FINE or abs(card.excess.mean) > height / 8):
+    for card in sorted(cards, key=lambda each: (each.verdict != STRONG, each.verdict != WEAK, -abs(each.excess.mean))):
+        stands_out = card.verdict in (STRONG, WEAK) or abs(card.excess.mean) > height / 8
+        if stands_out and not any(covers(card, each) or covers(each, card) for each in named):
             named.append(card)
     return named[:_MOST_LABELS]

@@ -91,11 +91,13 @@ def findings(result: Cards) -> Iterator[str]:
             yield f"{opening}: {listed(each.card for each in result.cards if each.reason == reason)} ({reason})."
     for pair in result.pairs:
         if pair.verdict == COMBO:
-            yield f"A combo: {' and '.join(pair.cards)} are strong only together."
+            yield f"A combo: {' and '.join(pair.cards)} are each worth much more with the other."
     if result.never_offered:
         yield f"Never on offer: {listed(result.never_offered)}."
     if all(each.verdict == FINE for each in result.cards):
         yield "No card is shown to be too strong or too weak."
-    first = result.cards[0]
+    # Half of a combo is seldom mended by its price.
+    in_combos = {name for pair in result.pairs if pair.verdict == COMBO for name in pair.cards}
+    first = min(result.cards, key=lambda each: (each.verdict != STRONG, each.card in in_combos))
     if first.verdict == STRONG and (vary := first.values_to_try()) and not result.prices:
         yield f"To find its price, add: --vary {shlex.quote(vary)}"
