@@ -5,6 +5,7 @@ from math import sqrt
 import numpy as np
 import pytest
 
+from kibitz.analysis.cards.trials import Trials, bars_of
 from kibitz.analysis.cards.verdicts import Standing, judge
 from kibitz.analysis.stats.luck_of_learning import Figure, Measured, Pooled, pooled
 
@@ -37,6 +38,13 @@ def test_a_card_is_judged_within_its_own_faction():
         for at, worth in enumerate([1.0, *worths])
     ]
     assert [judge(each, everyone, 0.002).verdict for each in everyone] == ["strong"] + ["fine"] * 11
+
+
+def test_two_bars_that_leave_no_option_make_no_combo():
+    trials, games = object.__new__(Trials), np.arange(1000)
+    trials._for_score, trials.free = False, (games % 10 < 8) * 1.0
+    trials._known = dict(zip(bars_of(1, 2), [(games % 10 < 3) * 1.0, trials.free, trials.free], strict=True))
+    assert trials.together(1, 2, games).mean == 0
 
 
 def test_staples_are_no_fault():

@@ -66,7 +66,10 @@ class Trials:
     def together(self, first: int, second: int, numbers: Numbers) -> Measured:
         """How much less it costs to lose both than to lose each."""
         one, other, both = (self._known[each][numbers] for each in bars_of(first, second))
-        return self._combined([(1, self.free[numbers]), (-1, one), (-1, other), (1, both)])
+        free = self.free[numbers]
+        # Two cards share no more than either is worth. Two bars cost less if they leave no option, and so lapse.
+        terms = [(1, free), (-1, one), (-1, other), (1, both)], [(1, free), (-1, one)], [(1, free), (-1, other)]
+        return min(map(self._combined, terms))
 
     def _combined(self, terms: Sequence[tuple[int, Results]]) -> Measured:
         """By the delta method. The terms share their games, and so much of their luck."""

@@ -22,7 +22,8 @@ def show(result: Cards) -> Iterator[RenderableType]:
     yield learners_heading(
         result,
         "what each card is worth",
-        f"Taking one means choosing it in {asks}." + f" For {others}, use --ask." * bool(result.other_asks),
+        f"Taking one means choosing it in {asks}." * (result.asks != [None])
+        + f" For {others}, use --ask." * bool(result.other_asks),
     )
     shown = most_telling(result.cards, _MOST_ROWS)
     yield _figures(result, "Card", [each.card for each in shown], shown)
