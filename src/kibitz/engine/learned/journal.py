@@ -19,6 +19,7 @@ def write(kind: int, seat: int, subject: int) -> None:
     if table.is_journaled and table.journal.used < MOST_NOTES:
         note = table.journal.notes[table.journal.used]
         note.kind, note.game, note.seat, note.subject = kind, table.game, seat, subject
+        note.options, note.index, note.value, note.score = 0, 0, 0.0, 0.0
         table.journal.used += 1
 
 

@@ -100,7 +100,7 @@ class Census:
         counts.are_words &= all(isinstance(each, (str, Enum)) for each in wholes)
         cards = set(filter(None, offered))
         counts.cards.update(cards)
-        places = {(card, _source(named[named[node].parent])) for node in view if (card := self._card(node)) in cards}
+        places = {(card, _source(named, node)) for node in view if (card := self._card(node)) in cards}
         counts.sources.update(source for _, source in places if source is not None)
 
 
@@ -116,8 +116,12 @@ def _whole_option(named: Sequence[Named], question: Named, listed: list[int], va
     return _NO_VALUE
 
 
-def _source(place: Named) -> tuple[str, str] | None:
-    if place.name.startswith(("recent", "about", "last chance", "unseen")):
+def _source(named: Sequence[Named], node: int) -> tuple[str, str] | None:
+    """Only the game's own fields count. A function's variables differ from one question to the next."""
+    place = named[named[node].parent]
+    while named[node].parent >= nodes.TOP_NODES:
+        node = named[node].parent
+    if named[node].parent != nodes.OWNERS and (named[node].parent != nodes.POSITION or named[node].name):
         return None
     return place.generic, OWN if "[me]" in place.name else OTHERS if "[+" in place.name else COMMON
 
@@ -151,8 +155,12 @@ def _taking(questions: Sequence[Asked]) -> list[Asked]:
     main = max((each for each in questions if len(each.cards) > 1), key=merit, default=None)
     if main is None:
         return []
-    alike = [each for each in questions if each.cards and each.sources == main.sources and each is not main]
-    return [main, *(each for each in alike if main.owner == COMMON and not _GIVING_UP.search(each.ask or ""))]
+
+    def is_alike(each: Asked) -> bool:
+        is_market = each.owner == main.owner == COMMON and not _GIVING_UP.search(each.ask or "")
+        return is_market and bool(each.cards and (each.sources & main.sources or each.sources == main.sources))
+
+    return [main, *(each for each in questions if each is not main and is_alike(each))]
 
 
 def _named(questions: Sequence[Asked], ask: str) -> Asked:
