@@ -28,6 +28,7 @@ def ir(request, tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Written) as written:
         patch.setenv("KIBITZ_CACHE", str(tmp_path_factory.mktemp("empty")))
+        patch.setenv("KIBITZ_TUNE", "1")
         patch.setattr(llvm, "object_code", stop)
         kibitz.simulate(request.param, games=1)
     return written.value.args[0]

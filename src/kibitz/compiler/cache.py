@@ -20,11 +20,11 @@ from kibitz.compiler.fingerprint import Fingerprint, surroundings
 from kibitz.compiler.program import Draft, Program, Source
 from kibitz.compiler.slots import NumberNeeded, Varying
 
-_SUFFIX = ".program"
+_SUFFIX, _TUNED = ".program", ".tuned"
 _MOST_BYTES = 256 << 20
 _CHECKSUM_BYTES = 32
 # KIBITZ_CACHE may name a folder that holds the user's own files too.
-_ENTRY, _DRAFT = re.compile(r"[0-9a-f]{64}\.program"), re.compile(r"tmp\w{8}\.draft")
+_ENTRY, _DRAFT = re.compile(r"[0-9a-f]{64}(\.tuned)?\.program"), re.compile(r"tmp\w{8}\.draft")
 _DRAFT_SECONDS = 3600  # after which the process that was writing one must have been killed
 _PICKLING_ERRORS = (pickle.PicklingError, AttributeError, TypeError, RecursionError)
 
@@ -59,7 +59,7 @@ def tuned_code(draft: Draft) -> bytes:
 
 
 def _digest_of(draft: Draft) -> str:
-    return hashlib.sha256(surroundings() + draft.ir).hexdigest()
+    return hashlib.sha256(surroundings() + draft.ir).hexdigest() + _TUNED
 
 
 def _program(source: Source) -> Program:

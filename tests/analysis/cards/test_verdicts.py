@@ -58,8 +58,8 @@ def test_staples_are_no_fault():
     assert verdicts(*staples, *TRADES, ("trade", 5, 1, 1.1)) == ["fine"] * 11 + ["strong"]
 
 
-def test_with_no_kinds_the_dearest_card_by_far_is_a_staple():
-    assert verdicts(*[(None, *each[1:]) for each in TRADES], (None, 8, 1, 2.4))[-1] == "fine"
+def test_with_no_kinds_the_dearest_card_by_far_may_be_a_staple():
+    assert verdicts(*[(None, *each[1:]) for each in TRADES], (None, 8, 1, 2.4))[-1] == "unclear"
 
 
 def test_a_cheap_card_that_outshines_the_few_dearer_ones_of_its_kind_is_strong():

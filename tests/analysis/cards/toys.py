@@ -62,7 +62,8 @@ class Stall(Game):
 
     def wanted(self, row, way):
         if way == 0:
-            return row[choose(0, range(len(row)), ask="buy")]
+            index = choose(0, range(len(row)), ask="buy")
+            return row[index]
         if way == 1:
             return choose(0, [("take", card) for card in row], ask="tuple")[1]
         for card in row[:-1]:

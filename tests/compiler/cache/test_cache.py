@@ -81,7 +81,7 @@ def test_a_reader_gets_all_of_an_entry_or_nothing_while_others_write_and_trim(fo
     def churn():
         try:
             for key in keys * 60:
-                cache._write(key.body, key)
+                cache._write(key.body, key.digest)
         except Exception as error:
             errors.append(error)
 
@@ -90,7 +90,7 @@ def test_a_reader_gets_all_of_an_entry_or_nothing_while_others_write_and_trim(fo
         writer.start()
     while any(writer.is_alive() for writer in writers):
         for key in keys:
-            body = cache._read(key)
+            body = cache._read(key.digest)
             assert body in (None, key.body)
             hits.add(body is not None)
 

@@ -18,7 +18,7 @@ LOOPBACK = "127.0.0.1"
 _COUNTING = """\
 import os, sys
 def note(event, arguments):
-    if event == "os.rename" and str(arguments[1]).endswith(".program"):
+    if event == "os.rename" and str(arguments[1]).endswith(".program") and ".tuned" not in str(arguments[1]):
         with open({log!r}, "a") as log:
             print(arguments[1], file=log)
 sys.addaudithook(note)

@@ -173,7 +173,7 @@ def test_another_process_finds_the_entry_and_its_tally_names(cli, tmp_path):
         run = cli("simulate", str(game), "--seed", "1", "--json", KIBITZ_CACHE=str(cache), PYTHONHASHSEED=hash_seed)
         runs.append(json.loads(run.stdout) | {"seconds": None})
     assert runs[0] == runs[1]
-    assert len(list(cache.iterdir())) == 1
+    assert len([entry for entry in cache.iterdir() if ".tuned" not in entry.name]) == 1
 
 
 def test_one_long_pause_is_not_taken_for_an_endless_loop():

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from kibitz.analysis.cards.results import STRONG, WEAK, Card, Price
+from kibitz.analysis.cards.results import MUCH, STRONG, WEAK, Card, Price
 from kibitz.analysis.cards.survey import Survey
-from kibitz.analysis.cards.verdicts import MUCH, SELDOM
+from kibitz.analysis.cards.verdicts import SELDOM
 from kibitz.analysis.runs.study import Study
 from kibitz.analysis.variants.grid import value_text
 from kibitz.rules.card_edits.cards import folded
@@ -119,5 +119,5 @@ def advice(price: Price) -> str:
         return f"No value that was tried settles it: with {setting}, the best of them, {card.card} is {card.verdict}."
     return (
         f"Try {setting}. Players that have adapted to it take {card.card} in {card.taken:.0%} of the games that "
-        f"offer it, and its verdict is then {card.verdict}: {card.reason}."
+        f"offer it. It is then worth {card.worth.mean:z.2f}, where {card.expected:.2f} is due: {card.verdict}."
     )

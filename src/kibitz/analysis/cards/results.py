@@ -8,6 +8,8 @@ from kibitz.analysis.stats.estimates import Estimate
 
 STRONG, WEAK, FINE, UNCLEAR = "strong", "weak", "fine", "unclear"
 COMBO = "combo"
+MUCH = 0.4  # of log-odds. In an even game of two sides, that is ten points of the win share
+STAPLE = "a staple: it is much needed, but its kind has too few cards to compare it with"
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,3 +83,9 @@ class Cards(AnalysisResult):
     prices: list[Price] = field(default_factory=list)
     suggested: dict[str, Any] = field(default_factory=dict)
     advice: list[str] = field(default_factory=list)  # a sentence for each field that was varied
+
+    def is_grave(self, pair: Pair) -> bool:
+        """Many games are built on mild combos."""
+        return pair.together.low > MUCH or any(
+            each.verdict == STRONG and each.card in pair.cards for each in self.cards
+        )

@@ -6,13 +6,12 @@ from itertools import combinations
 from statistics import median
 from typing import NamedTuple
 
-from kibitz.analysis.cards.results import COMBO, FINE, STRONG, UNCLEAR, WEAK
+from kibitz.analysis.cards.results import COMBO, FINE, MUCH, STAPLE, STRONG, UNCLEAR, WEAK
 from kibitz.analysis.stats.estimates import Estimate
 from kibitz.analysis.stats.luck_of_learning import Pooled
 
 SELDOM = 0.25  # of the games in which it is on offer
-# In an even game of two sides, 0.4 is ten points of the win share.
-MUCH, _LITTLE = 0.4, 0.1
+_LITTLE = MUCH / 4
 _SPREADS = 2.5  # of its peers, by which a strong card stands out
 _FEWEST_PEERS, _MOST_PEERS = 3, 80
 _FAR_DEARER = 1.25
@@ -50,7 +49,9 @@ def judge(card: Standing, everyone: Sequence[Standing], tail: float) -> Judgemen
         return Judgement(expected, excess, name, reason, is_staple)
 
     if excess.mean > much and _is_staple(card, peers):
-        return verdict(FINE, "a staple: it is much needed, but there is no like card to compare it with", True)
+        if len(peers) >= _FEWEST_PEERS:
+            return verdict(UNCLEAR, "much needed, but no card like it costs as much: a staple, or too strong", True)
+        return verdict(FINE, STAPLE, True)
     if excess.mean > much and excess.low > _LITTLE:
         return verdict(STRONG, "worth far more than others of its kind and cost")
     if card.harm is not None and card.harm.estimate(tail).high < -_LITTLE:
@@ -65,7 +66,7 @@ def judge(card: Standing, everyone: Sequence[Standing], tail: float) -> Judgemen
         return verdict(WEAK, "a seat hardly misses it, unlike others of its kind and cost")
     if is_idle and (card.harm is None or card.harm.mean - _usual_harm(card, peers)[0] > 2 * _LITTLE):
         return verdict(UNCLEAR, "seldom taken, but not shown to be bad")
-    if excess.mean > much or excess.high > much + MUCH:
+    if excess.mean > MUCH or excess.high > much + MUCH:
         return verdict(UNCLEAR, "it may be too strong, but that is not shown")
     if worth.mean < expected / 3 and expected > 2 * _LITTLE:
         return verdict(UNCLEAR, "it may be too weak, but that is not shown")

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from kibitz.analysis.cards.results import COMBO, FINE, STRONG, UNCLEAR, WEAK, Card, Cards, Pair
-from kibitz.analysis.cards.verdicts import MUCH, SELDOM
+from kibitz.analysis.cards.results import COMBO, FINE, MUCH, STRONG, UNCLEAR, WEAK, Card, Cards, Pair
+from kibitz.analysis.cards.verdicts import SELDOM
 from kibitz.analysis.report.casual_players import among_casual
 from kibitz.analysis.report.results import GOOD, NOTE, PROBLEM, Evidence, ExpertReview, Finding
 from kibitz.analysis.report.wording import number, ranged
@@ -78,8 +78,7 @@ class CardFindings:
         verdict = next((each.verdict for each in self._review.casual_pairs if each.cards == pair.cards), None)
         casual = "" if verdict is None else among_casual(holds=verdict == COMBO, is_ruled_out=verdict == FINE)
         next_steps = casual, self._command(own[0]), _WINS_PER_LOG_ODDS * max(own[0].excess.mean, MUCH)
-        # Many games are built on mild ones.
-        tone = PROBLEM if strong or pair.together.low > MUCH else NOTE
+        tone = PROBLEM if self._cards.is_grave(pair) else NOTE
         return Finding(self._about, "combos", tone, headline, evidence, "", *next_steps)
 
     def _weak(self, weak: Sequence[Card]) -> Finding:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 
-from kibitz.analysis.cards.results import COMBO, FINE, STRONG, UNCLEAR, WEAK, Card, Cards
+from kibitz.analysis.cards.results import COMBO, FINE, STAPLE, STRONG, UNCLEAR, WEAK, Card, Cards
 from kibitz.analysis.stats.estimates import stretched
 from kibitz.analysis.variants.grid import value_text
 from kibitz.report.formats.headings import learners_heading
@@ -90,9 +90,16 @@ def findings(result: Cards) -> Iterator[str]:
     for verdict, opening in ((STRONG, "Too strong"), (WEAK, "Too weak"), (UNCLEAR, "In doubt")):
         for reason in dict.fromkeys(each.reason for each in result.cards if each.verdict == verdict):
             yield f"{opening}: {listed(each.card for each in result.cards if each.reason == reason)} ({reason})."
+    if staples := [each.card for each in result.cards if each.reason == STAPLE]:
+        yield f"Taken for staples, and not judged: {listed(staples)}."
     for pair in result.pairs:
-        if pair.verdict == COMBO:
-            yield f"A combo: {' and '.join(pair.cards)} are each worth much more with the other."
+        names = " and ".join(pair.cards)
+        if pair.verdict == COMBO and result.is_grave(pair):
+            yield f"A combo: {names} are each worth much more with the other."
+        elif pair.verdict == COMBO:
+            yield f"A mild combo, which may be meant: {names}."
+        elif pair.verdict == UNCLEAR and pair.together.low > 0:
+            yield f"In doubt: {names} help each other, but are not shown to be a combo."
     if result.never_offered:
         yield f"Never on offer: {listed(result.never_offered)}."
     if all(each.verdict == FINE for each in result.cards):
