@@ -98,9 +98,10 @@ def new(context: Context) -> None:
 
 CHECK_AGENTS = _agents("A strategy to try, such as hold:at=25. May repeat. The default is all of the game's.")
 CHECK_GAMES = _games("How many games for each lineup. The default is as many as take a second or two in all.")
+PROFILE = switch("--profile", "Also show which lines of the rules take the time.")
 
 
-@command(GAME, CHECK_AGENTS, SET, CHECK_GAMES, SEED, ENGINE, JOBS, MAX_STEPS, CSV, JSON)
+@command(GAME, CHECK_AGENTS, SET, CHECK_GAMES, PROFILE, SEED, ENGINE, JOBS, MAX_STEPS, CSV, JSON)
 def check(context: Context) -> None:
     """Are my rules sound? The exit status is 1 if a fault is found."""
     if not answer(kibitz.check, context.params, ProgressBar()).sound:

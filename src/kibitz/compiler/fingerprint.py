@@ -36,6 +36,7 @@ from kibitz.rules.value_order import order_key
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, type(Ellipsis))
 _PACKAGE = Path(__file__).parents[1]
 _COMPILED_PACKAGES = ("rules", "cards", "compiler", "players", "engine")
+_FLAGS = [each.name for each in dataclasses.fields(Source) if each.type is bool and each.name != "may_draft"]
 # These say where a class was defined, or change as it is used.
 _INCIDENTAL = frozenset(
     {"__module__", "__doc__", "__dict__", "__weakref__", "_abc_impl", "__annotations__", "__annotate_func__"}
@@ -67,7 +68,7 @@ class Fingerprint:
         self._definitions: list[type | FunctionType] = []
         self._attribute_names: dict[str, None] = {"__getattr__": None}
         self._reads_any_name = False
-        flags = source.merges_equal_objects, source.is_outlined, source.makes_all_strings, source.packs_quickly
+        flags = [getattr(source, name) for name in _FLAGS]
         self._note([source.entries, source.game, source.memories, *flags, list(source.overloads.items())])
         self._drain()
         taken: set[tuple[int, str]] = set()

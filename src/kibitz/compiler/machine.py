@@ -70,6 +70,10 @@ class MachineRegisters(Registers):
 MACHINE = MachineRegisters.in_native_code()
 
 
+class ProfileRegisters(Registers):
+    line: int  # the user's line that is running: its place in `Program.lines` counted from 1, or 0 for none
+
+
 class RegisterFile:
     """Gives each class of registers a stretch of its own. The machine's come first."""
 

@@ -5,6 +5,7 @@ import time
 import zlib
 
 from kibitz.compiler import llvm
+from kibitz.compiler.back.line_profile import LineProfile
 from kibitz.compiler.back.program import ProgramWriter
 from kibitz.compiler.errors import OutsideSubset, Uncompilable, Unsupported, own_fault
 from kibitz.compiler.infer.classes import class_attribute
@@ -44,6 +45,7 @@ def _compile(source: Source) -> Program:
         return _compile(dataclasses.replace(source, merges_equal_objects=False))
     writer = ProgramWriter(heap, entries)
     writer.packer.copies_items = source.packs_quickly
+    writer.profile = LineProfile(heap.register_file) if source.is_profiled else None
     text = writer.write()
     # A draft's frames are large, and deep recursion could overflow the stack with them.
     is_draft, began = source.may_draft and not writer.is_recursive, time.thread_time()
@@ -60,6 +62,7 @@ def _compile(source: Source) -> Program:
         first_registers=heap.register_file.firsts,
         legend=writer.outliner.legend(),
         patches=tuple(writer.module.image.patches),
+        lines=() if writer.profile is None else tuple((at.file, at.line) for at in writer.profile.lines),
     )
 
 

@@ -23,6 +23,7 @@ class Source:
     makes_all_strings: bool = False  # even those that the rules never look at
     packs_quickly: bool = False  # then positions are larger, and equal ones need not have equal bytes
     may_draft: bool = False  # whether it may start on code that is quickly made
+    is_profiled: bool = False  # whether it keeps the running line in `ProfileRegisters`
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,3 +47,4 @@ class Program:
     legend: Legend
     patches: tuple[Patch, ...] = ()
     draft: Draft | None = None
+    lines: tuple[tuple[str, int], ...] = ()  # each a file and a line, if it is profiled

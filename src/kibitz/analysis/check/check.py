@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from kibitz.analysis.check import findings
 from kibitz.analysis.check.findings import Finding
+from kibitz.analysis.check.profile import Profile, profiles
 from kibitz.analysis.plan import Agents, Number, Plan, make_plan, read_agents
 from kibitz.analysis.result import AnalysisResult
 from kibitz.analysis.runs.trace_command import replay_command
@@ -88,6 +89,7 @@ class Check(AnalysisResult):
     statements_run: int
     games_followed: int  # in which it was noted which statements ran
     choices_watched: int  # by strategies, for peeks
+    profiles: list[Profile] = dataclasses.field(default_factory=list)  # if they were asked for
 
 
 def check(
@@ -102,13 +104,17 @@ def check(
     engine: str | None = None,
     max_steps: Number = None,
     progress: Progress | None = None,
+    profile: bool = False,
 ) -> Check:
     """Look for crashes, endless games, lines that never run, secrets that leak and strategies that peek.
 
     Random players are always tried. `agents` are the strategies to try: by default, all of the game's.
     `games` is for each lineup. By default it is as many as take a second or two.
+    `profile` also finds which lines take the time in native code.
     """
     plan = make_plan(games=games, seed=seed, jobs=jobs, engine=engine, max_steps=max_steps)
+    if profile and plan.engine == "python":
+        raise UsageError("--profile times native code, and cannot go with --engine python")
     named, follower = read_agents(agent, agents), LineCoverage()
     with ExitStack() as stack:
         # The rules may print in every one of a million games.
@@ -117,7 +123,8 @@ def check(
             rules = stack.enter_context(open_rules(game, [getattr(a, "func", a) for a in named if callable(a)]))
             checker = _Checker(rules, set, plan, follower, progress)
             checker.seat(named)
-        return checker.run(is_sized=games is not None)
+        result = checker.run(is_sized=games is not None)
+        return dataclasses.replace(result, profiles=profiles(checker.setup, plan)) if profile else result
 
 
 def _finishes(worker: Worker, game: Batch) -> bool:
@@ -173,17 +180,17 @@ class _Checker:
                 if named:
                     raise
                 self._found.append(findings.unusable(request.name, error))
-        self._setup = Setup(self._game, tuple(agents), self._plan.max_steps)
+        self.setup = Setup(self._game, tuple(agents), self._plan.max_steps)
 
     def run(self, *, is_sized: bool) -> Check:
         try:
-            refuse_unrepeatable(self._setup, always=True)
+            refuse_unrepeatable(self.setup, always=True)
         except Unrepeatable as error:
             self._found.append(findings.unrepeatable(error))
-        trials = Trials(self._setup, self._follower)
+        trials = Trials(self.setup, self._follower)
         costs = {lineup: self._try_out(lineup, trials) for lineup in self._lineups()}
         self._found += self._peeks(trials)
-        reached = find_reachable([self._game, self._rules.game_class, *self._seated, *self._setup.agents])
+        reached = find_reachable([self._game, self._rules.game_class, *self._seated, *self.setup.agents])
         coverage = Coverage(self._follower, reached.functions, self._left_out())
         with ExitStack() as marking:
             engine, marks = self._start_engine(coverage, marking)
@@ -194,8 +201,8 @@ class _Checker:
         self._found += map(findings.leak, find_leaks(self._game))
         self._found += map(findings.doubt, filter(None, self._doubts(hunts)))
         if engine.name == "python":
-            self._found += map(findings.module_change, find_module_changes(self._setup))
-        self._found += map(findings.doubt, find_slips(self._setup, self._settings, is_thorough=True))
+            self._found += map(findings.module_change, find_module_changes(self.setup))
+        self._found += map(findings.doubt, find_slips(self.setup, self._settings, is_thorough=True))
         self._found += map(findings.doubt, fixed_chance(find_reachable([self._game])))
         self._found += map(findings.doubt, self._idle_counters(reached))
         followed = self._complete(coverage, marks, trials, hunts)
@@ -222,13 +229,13 @@ class _Checker:
     def _lineups(self) -> list[tuple[int, ...]]:
         """A strategy meets its own kind, and random players from either side."""
         lineups = [(0,) * self._players]
-        for index in range(1, len(self._setup.agents)):
+        for index in range(1, len(self.setup.agents)):
             lineups += [(index,) * self._players, (index, *[0] * (self._players - 1))]
             lineups.append((0, *[index] * (self._players - 1)))
         return list(dict.fromkeys(lineups))
 
     def _names(self, lineup: Sequence[int]) -> list[str]:
-        return [self._setup.agents[index].name for index in lineup]
+        return [self.setup.agents[index].name for index in lineup]
 
     def _command(self, lineup: Sequence[int], seed: int, number: int) -> str:
         return replay_command(self._rules, self._settings, self._names(lineup), seed, self._plan.max_steps, number)
@@ -247,17 +254,17 @@ class _Checker:
     def _start_engine(self, coverage: Coverage, marking: ExitStack) -> tuple[Engine, Marks | None]:
         """It plays marked rules, if any line has yet to run. None for the marks if they keep them from compiling."""
         if not coverage.stretches():
-            return start_engine(self._setup, self._plan.engine), {}
+            return start_engine(self.setup, self._plan.engine), {}
         if self._plan.engine != "python":
             marks = marking.enter_context(marked(coverage))
             with suppress(OutsideSubset):
-                return native_engine(self._setup), marks
+                return native_engine(self.setup), marks
             # A refusal must name the lines as they were written.
             marking.close()
-            if (engine := start_engine(self._setup, self._plan.engine)).name == "native":
+            if (engine := start_engine(self.setup, self._plan.engine)).name == "native":
                 return engine, None
         marks = marking.enter_context(marked(coverage))
-        return python_engine(self._setup), marks
+        return python_engine(self.setup), marks
 
     def _plan_hunt(self, lineup: tuple[int, ...], cost: float, engine: Engine, is_sized: bool) -> Hunt:
         # With one seed, every lineup would get the same dice.
@@ -289,7 +296,7 @@ class _Checker:
                 game = Batch(hunt.lineup, hunt.seed, crash.first.game, 1)
                 if were_marked and kind not in told:
                     # Its message names a line of the marked text.
-                    crash.first = _fault_in(python_engine(self._setup).worker(), game) or crash.first
+                    crash.first = _fault_in(python_engine(self.setup).worker(), game) or crash.first
                 told.add(kind)
                 command = self._command(hunt.lineup, hunt.seed, game.first)
                 yield kind, findings.crash(crash, self._names(hunt.lineup), hunt.played, command)
@@ -299,7 +306,7 @@ class _Checker:
         if not any(hunt.unfinished for hunt in hunts):
             return {}
         steps = max(self._plan.max_steps, DEFAULT_MAX_STEPS) * _LONGER[engine.name]
-        patient, endless = dataclasses.replace(self._setup, max_steps=steps), {}
+        patient, endless = dataclasses.replace(self.setup, max_steps=steps), {}
         worker = (native_engine(patient) if engine.name == "native" else python_engine(patient)).worker()
         for hunt in hunts:
             games = (Batch(hunt.lineup, hunt.seed, number, 1) for number in hunt.some_unfinished[:_UNFINISHED_RETRIED])
@@ -316,7 +323,7 @@ class _Checker:
             if game is None:
                 yield findings.LONG, findings.long(hunt, names, self._plan.max_steps, command)
             else:
-                error = never_ends(self._setup, game, _STEPS_TO_THE_LOOP)
+                error = never_ends(self.setup, game, _STEPS_TO_THE_LOOP)
                 yield error.loops, findings.endless(error, hunt, names, command)
 
     def _complete(self, coverage: Coverage, marks: Marks | None, trials: Trials, hunts: Sequence[Hunt]) -> int:

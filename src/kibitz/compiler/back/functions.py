@@ -46,11 +46,14 @@ class FunctionWriter(FunctionContext):
         self._unsaved: dict[str, Slots] = {}  # variables whose stack slots are out of date
         self._block = self._position = 0
         self._resumptions: list[tuple[int, Variables, str]] = []
+        self._profile = None if instance.code.is_library else program.profile
         inputs = [Generator(instance)] if instance.code.is_generator else instance.parameters
         self.parameters = [[self.w.name("%p") for _ in self.layout.widths(each)] for each in inputs]
 
     def write(self) -> None:
         w, instance = self.w, self.instance
+        if self._profile:
+            self._profile.enter(w)
         if self.program.can_suspend(instance):
             w.branch(w.test("ne", w.register("frame"), 0), "resume", "afresh")
             w.start("afresh")
@@ -74,6 +77,8 @@ class FunctionWriter(FunctionContext):
         w.start("done")
         w.start("exit")
         slots = [f"i1 {w.value('phi i1 [true, %fail], [false, %done]')}"] if function.can_fail else []
+        if self._profile:
+            self._profile.leave(w)
         slots += [f"i64 {w.get(w.stack_slot(('result', place)))}" for place in range(function.slots)]
         result = "undef"
         for place, slot in enumerate(slots):
@@ -87,11 +92,13 @@ class FunctionWriter(FunctionContext):
         self.w.start(f"block{index}")
         self._block, self._types, self._unsaved = index, dict(self.instance.entries[index]), {}
         statements = self.instance.code.blocks[index].statements
-        at = self.instance.code.at
+        at, noted = self.instance.code.at, None
         try:
             for position, value in enumerate(block.values):
                 self._position = position
                 at, target = statements[self._position].at, statements[self._position].target.name
+                if self._profile and at != noted and not isinstance(value, (Known, Read)):
+                    self._profile.reach(self.w, noted := at)
                 if self.program.may_suspend_in(value):
                     for name in sorted(self._live_after().keys() & self._unsaved.keys()):
                         self._save(name, self._unsaved.pop(name))
