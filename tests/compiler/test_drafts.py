@@ -42,13 +42,15 @@ def test_the_figures_are_the_same_before_during_and_after_the_swap(write, made, 
     assert (made, len(compiles)) == (["draft_code", "object_code"], 1)
 
 
-def test_rules_that_call_themselves_get_no_draft(write, made):
-    rules = write("""
+@pytest.mark.parametrize(("terms", "kind"), [(1, "draft_code"), (200, "object_code")])
+def test_a_long_function_that_calls_itself_gets_no_draft(write, made, monkeypatch, terms, kind):
+    monkeypatch.setattr(block, "_DRAFT_PATIENCE", 1e9)
+    rules = write(f"""
         def steps(left):
-            return 0 if left <= 0 else 1 + steps(left - roll(6))
+            return 0 if left <= 0 else {"left * left + " * terms} steps(left - roll(6))
         class Walk(Game):
             def play(self):
                 return [steps(20)]
     """)
     score(rules)
-    assert made == ["object_code"]
+    assert made == [kind]

@@ -11,6 +11,7 @@ import struct
 import tempfile
 import time
 import zlib
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -76,11 +77,13 @@ def _program(source: Source) -> Program:
 
 
 def _shared(source: Source, varying: Varying) -> Program | None:
-    """The program for all sources that differ only in the varying numbers, filled with this one's. None if none is."""
+    """The program for all sources that differ only in the varying values, filled with this one's. None if none is."""
     from kibitz.compiler.constant_scan import ConstantScan
 
     scan = ConstantScan(varying.roots)
-    places = [place for place in varying.places if place < len(scan.numbers)]
+    places = tuple((place, texts) for place, texts in varying.places if place < len(scan.values))
+    if any(type(scan.values[place]) is str and scan.values[place] not in texts for place, texts in places):
+        return None
     try:
         with scan.with_slots(places) as originals:
             fingerprint = Fingerprint(source)
@@ -95,13 +98,22 @@ def _shared(source: Source, varying: Varying) -> Program | None:
         return None
     image = bytearray(program.image)
     for patch in program.patches:
-        number = scan.numbers[places[patch.slot]]
-        struct.pack_into({float: "<d", int: "<q", bool: "<?"}[type(number)], image, patch.address, number)
+        image[patch.address : patch.address + patch.width] = _word(scan.values[places[patch.slot][0]], program)[
+            : patch.width
+        ]
     return dataclasses.replace(program, image=bytes(image))
 
 
+def _word(value: Any, program: Program) -> bytes:
+    if isinstance(value, Enum):
+        value = [member.name for member in type(value)].index(value.name)
+    elif isinstance(value, str):
+        value = program.strings.index(value)
+    return struct.pack("<d" if isinstance(value, float) else "<q", value)
+
+
 def _shared_body(source: Source, fingerprint: Fingerprint) -> bytes:
-    """Empty if the compiler needs one of the numbers. That is kept too, so that it is found out once."""
+    """Empty if the compiler needs one of the values. That is kept too, so that it is found out once."""
     body = _UNWRITTEN.get(fingerprint.digest, _read(fingerprint.digest))
     if body is None:
         try:

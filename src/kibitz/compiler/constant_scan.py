@@ -1,17 +1,18 @@
-"""Finds the numbers in the objects that exist before play, and puts slots in place of some for a while."""
+"""Finds the numbers, strings and enum members that exist before play, and puts slots in place of some for a while."""
 
 import functools
 import hashlib
 from collections import OrderedDict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from enum import Enum, Flag
 from types import CellType, FunctionType
 from typing import Any, NamedTuple
 
 from kibitz.compiler.fingerprint import Fingerprint, is_users_file
 from kibitz.compiler.infer.objects import class_of, is_named_tuple, lives_in_block, own_field_names
 from kibitz.compiler.program import Source
-from kibitz.compiler.slots import NUMBERS, NumberNeeded, OpenRange, Slot
+from kibitz.compiler.slots import NUMBERS, NumberNeeded, OpenRange, Places, Slot
 from kibitz.rules.source.function_text import nested_code
 from kibitz.rules.value_order import order_key
 
@@ -26,7 +27,7 @@ class _Group(NamedTuple):
 
 
 class ConstantScan:
-    """Two games with one `shape` have their `numbers` in the same places.
+    """Two games with one `shape` have their `values` in the same places.
 
     That only suggests what to leave out. Whether two games do share a program is for its fingerprint to say.
     """
@@ -42,15 +43,18 @@ class ConstantScan:
             for place, value in enumerate(group.held)
             if _is_word(value) and not group.is_keys
         ]
-        self.numbers: list[float] = [self._groups[number].held[place] for number, place in self._places]
-        outline = self._places, [len(group.held) for group in self._groups], [type(each) for each in self.numbers]
+        self.values: list[Any] = [self._groups[number].held[place] for number, place in self._places]
+        outline = self._places, [len(group.held) for group in self._groups], [type(each) for each in self.values]
         self.shape = hashlib.sha256(repr(outline).encode()).hexdigest()
 
     @contextmanager
-    def with_slots(self, places: Sequence[int]) -> Iterator[dict[int, Any]]:
+    def with_slots(self, places: Places) -> Iterator[dict[int, Any]]:
         """Yields what each stand-in stands for, by its id. Raises `NumberNeeded` if a set's order would be lost."""
-        slots = {self._places[place]: Slot(index, type(self.numbers[place])) for index, place in enumerate(places)}
-        originals: dict[int, Any] = {id(slot): self.numbers[places[slot.index]] for slot in slots.values()}
+        slots = {
+            self._places[place]: Slot(index, type(self.values[place]), texts)
+            for index, (place, texts) in enumerate(places)
+        }
+        originals: dict[int, Any] = {id(slot): self.values[places[slot.index][0]] for slot in slots.values()}
         fixed = {id(group.owner): number for number, group in enumerate(self._groups) if group.refill is None}
 
         def contents(number: int) -> list[Any] | None:
@@ -86,6 +90,8 @@ class ConstantScan:
 
 
 def _is_word(value: Any) -> bool:
+    if type(value) is str or (isinstance(value, Enum) and not isinstance(value, Flag)):
+        return True
     return type(value) in NUMBERS and (type(value) is float or -(2**63) <= value < 2**63)
 
 

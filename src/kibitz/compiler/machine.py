@@ -20,6 +20,7 @@ OVERRUN = 512
 
 MEMO_SLOTS = 1 << 15
 MEMO_KEY_WORDS = 1 << 18
+ROW_BITS, ROW_WORDS, MEMO_DEBTS = 13, 8, 256
 
 # In bytes. A buffer for packed values needs twice this, since the limit is checked only now and then.
 LONGEST_PACKED = 1 << 22
@@ -35,8 +36,10 @@ class MemoSlot(Record):
 
 
 class Memo(Record):
-    """What the host has answered to messages."""
+    """What pure functions have returned, and what the host has answered to messages."""
 
+    rows: Annotated[Words, ROW_WORDS << ROW_BITS]  # as `back/memoisation.py` lays them out
+    debts: Annotated[Words, MEMO_DEBTS]
     slots_used: int
     words_used: int
     slots: Annotated[Array[MemoSlot], MEMO_SLOTS]

@@ -17,6 +17,8 @@ from kibitz.rules.source.gc_pause import no_collections
 from kibitz.rules.source.places import place_of
 
 _DEEPEST_STACK = 20_000  # the passes follow the program's calls, with a dozen frames of their own for each
+# In lines of IR. A draft's frame takes a few bytes for each, and the deepest recursion must fit in a megabyte or two.
+_LONGEST_DRAFT_RECURSION = 1200
 
 
 def compile_program(source: Source) -> Program:
@@ -47,8 +49,7 @@ def _compile(source: Source) -> Program:
     writer.packer.copies_items = source.packs_quickly
     writer.profile = LineProfile(heap.register_file) if source.is_profiled else None
     text = writer.write()
-    # A draft's frames are large, and deep recursion could overflow the stack with them.
-    is_draft, began = source.may_draft and not writer.is_recursive, time.thread_time()
+    is_draft, began = source.may_draft and writer.lines_in_recursion <= _LONGEST_DRAFT_RECURSION, time.thread_time()
     code = llvm.draft_code(text) if is_draft else llvm.object_code(text)
     return Program(
         object_code=code,

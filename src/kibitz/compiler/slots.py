@@ -1,13 +1,16 @@
-"""Numbers that are left out of a program, so that games which differ only in them can share it.
+"""Numbers, strings and enum members that are left out of a program, so that games which differ only in them share it.
 
-While such a program is compiled, a `Slot` stands where each of the numbers stood. The compiler never sees the number,
+While such a program is compiled, a `Slot` stands where each of the values stood. The compiler never sees the value,
 and so cannot fold it. The first block gets it afterwards.
 """
 
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 NUMBERS = (int, float, bool)
+
+# For each slot, its place among the values that a `ConstantScan` finds, and the strings that it may hold.
+Places: TypeAlias = tuple[tuple[int, tuple[str, ...]], ...]
 
 _USES = (
     "bool int float index repr format eq ne lt le gt ge neg pos abs round trunc floor ceil invert"
@@ -21,10 +24,10 @@ class NumberNeeded(BaseException):
 
 
 class Slot:
-    __slots__ = ("cls", "index")
+    __slots__ = ("cls", "index", "texts")
 
-    def __init__(self, index: int, cls: type) -> None:
-        self.index, self.cls = index, cls
+    def __init__(self, index: int, cls: type, texts: tuple[str, ...]) -> None:
+        self.index, self.cls, self.texts = index, cls, texts
 
 
 def _refuse(*operands: object) -> NoReturn:
@@ -53,15 +56,16 @@ class Holder:
 
 @dataclass(frozen=True, slots=True)
 class Varying:
-    """Which numbers are slots: their places among all those that `roots` can reach."""
+    """Which values are slots, of all those that `roots` can reach."""
 
     roots: tuple[object, ...]
-    places: tuple[int, ...]
+    places: Places
 
 
 @dataclass(frozen=True, slots=True)
 class Patch:
     address: int  # in the first block
+    width: int
     slot: int
 
 

@@ -73,7 +73,7 @@ def sheets(result: Check) -> list[Sheet]:
     ]
     columns = ["kind", "is_fault", "file", "line", "last_line", "games", "message", "command"]
     lineups = (fields(each, "agents", "games", "crashed", "unfinished") for each in result.lineups)
-    times = [
+    times: list[list[str | float]] = [
         [profile.agent, each.file, each.line, each.text, each.share.mean, each.share.low, each.share.high]
         for profile in result.profiles
         for each in profile.lines

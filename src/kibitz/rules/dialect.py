@@ -55,6 +55,15 @@ def index_of(items: Iterable[Any], wanted: Any) -> int:
     return -1
 
 
+def insert_in_order(items: list[Any], item: Any) -> int:
+    """After any that tie with it. Returns its index."""
+    index = len(items)
+    while index > 0 and comes_before(item, items[index - 1]):
+        index -= 1
+    items.insert(index, item)
+    return index
+
+
 def pour(source: list[Any], to: list[Any], count: int) -> None:
     """Move the last items to the end of another list, last first. The source has that many."""
     for _ in range(count):

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar, overload
 from kibitz.rules.dialect import (
     apart,
     index_of,
+    insert_in_order,
     note_secrets,
     packs_before,
     piles_may_be_large,
@@ -23,7 +24,7 @@ from kibitz.rules.large_piles import Backlog, insert_sorted
 from kibitz.rules.numpy_values import plain
 from kibitz.rules.seats import EVERYONE, NOBODY, Viewers, check_viewers, viewer_mask
 from kibitz.rules.table import observer, report_read, table
-from kibitz.rules.value_order import comes_before, has_fixed_order
+from kibitz.rules.value_order import has_fixed_order
 
 Card = TypeVar("Card")
 # CPython is slow to look up an enum's member, and piles are read all the time.
@@ -277,10 +278,7 @@ class Pile(Generic[Card]):
             self._own_backlog().put(self._cards, card)
             return index
         self._catch_up()
-        while index > 0 and comes_before(card, self._cards[index - 1]):
-            index -= 1
-        self._cards.insert(index, card)
-        return index
+        return insert_in_order(self._cards, card)
 
     @shared
     def _take(self, index: int) -> Card:

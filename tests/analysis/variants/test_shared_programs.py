@@ -109,6 +109,51 @@ def test_numbers_are_slots_wherever_they_lie(write, compiles, no_replays):
     check_rows(result, game, agents, names=("n", "rate"))
 
 
+def test_strings_and_enum_members_are_slots_too(write, compiles, no_replays):
+    game = write("""
+        from dataclasses import dataclass
+        from enum import Enum, IntEnum
+
+        class Pace(Enum):
+            SLOW, BRISK, FAST = 1, 2, 6
+
+        class Size(IntEnum):
+            LARGE, SMALL = 5, 2
+
+        @dataclass(frozen=True)
+        class Card:
+            name: str
+            worth: int
+
+        BONUS = {"ash": 1, "elm": 10, "oak": 100}
+
+        class Woods(Game):
+            def __init__(self, wood: str = "ash", pace: Pace = Pace.SLOW):
+                super().__init__(1)
+                self.wood, self.pace, self.size = wood, pace, Size.LARGE if wood == "elm" else Size.SMALL
+                self.mixed, self.changed = [None, 3, (wood, pace), wood.upper()], wood
+                self.deck = Pile([Card(wood, 1), Card(wood, 1), Card("elm", 1)])
+                self.hand = Pile(ordered=False)
+
+            def play(self):
+                self.deck.shuffle()
+                self.deck.deal(self.hand, 2)
+                if roll(2) == 1:
+                    self.changed = "oak"
+                tally("thing", at=pick(self.mixed))
+                tally(f"{self.changed} {self.pace.name}", len(set(self.hand)) + (self.wood < "f") + self.size)
+                return [BONUS[self.changed] * self.pace.value + choose(0, [0, 1])]
+
+        @strategy
+        def side(game, seat, options, *, end: str = "low"):
+            return options[0 if end == "low" else -1]
+    """)
+    vary = ["wood=ash,elm,oak", "pace=SLOW,FAST", "side.end=low,high"]
+    result = kibitz.sweep(game, vary, "side", games=40, seed=1, engine="native")
+    assert (len(result.rows), len(compiles)) == (12, 1)
+    check_rows(result, game, lambda values: f"side:end={values['side.end']}", names=("wood", "pace"))
+
+
 def test_a_row_is_what_simulate_gives_on_both_engines(compiles):
     vary = {"ravens": [5, 9], "fruit": [4, 10]}
     native = kibitz.sweep("orchard", vary, "fullest", games=300, seed=2)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from kibitz.analysis.plan import Plan
 from kibitz.analysis.runs.trace_command import replayable, to_watch
 from kibitz.analysis.stats.estimates import Estimate, Spread, spread
+from kibitz.compiler.slots import Places
 from kibitz.engine.cluster.shared_connection import open_remotely
 from kibitz.engine.core.batches import Progress, Run
 from kibitz.engine.core.ctrl_c import ctrl_c_deferred
@@ -90,7 +91,7 @@ class Study:
         split_by: str | None = None,
         is_watched: bool = False,
         impact: bool = False,
-        slots: tuple[int, ...] = (),
+        slots: Places = (),
     ) -> list[int]:
         """Start the engine. Returns each agent's index in the setup, which holds it once however often it is named."""
         lineup = self.seat(agents, slots)
@@ -105,7 +106,7 @@ class Study:
             self._runner = self._remote.runner(self.engine, self.setup, agents, self._show_progress)
         return lineup
 
-    def seat(self, agents: Sequence[AgentSource], slots: tuple[int, ...] = ()) -> list[int]:
+    def seat(self, agents: Sequence[AgentSource], slots: Places = ()) -> list[int]:
         """Make the setup, and start no engine."""
         distinct = [agent for index, agent in enumerate(agents) if agent not in agents[:index]]
         builder = AgentBuilder(self.rules, self.game)

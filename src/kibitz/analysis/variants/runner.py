@@ -11,12 +11,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import TYPE_CHECKING
 
 from kibitz.analysis.plan import Plan
 from kibitz.analysis.runs.study import Seconds, Study, open_study
 from kibitz.analysis.variants.grid import Variant, Vary, variants
 from kibitz.analysis.variants.paired_difference import Slice, Sliced, cuts_between, slice_of
+from kibitz.compiler.slots import Places
 from kibitz.engine.core.batches import Progress, Run
 from kibitz.engine.core.shared_programs import constants_of
 from kibitz.players.catalogue import AgentSource
@@ -45,7 +47,7 @@ class VariantRun:
     seed: int
     where: str  # for messages: "with ravens=5"
     shape: object = None  # those of one shape may share a program; None if it is not to be compiled
-    slots: tuple[int, ...] = ()
+    slots: Places = ()
     engine: str = ""
     played: int = 0
     slices: list[Slice] = field(default_factory=list)
@@ -89,9 +91,9 @@ class VariantRunner:
         return [VariantRun(game, variant, self.plan.seed, f"with {variant.label}") for variant in grid]
 
     def prepare(self, trials: Sequence[VariantRun]) -> None:
-        """Build every game, so that a bad setting is found before any is played, and find the numbers that differ."""
-        firsts: dict[object, list[float]] = {}
-        differing: dict[object, set[int]] = defaultdict(set)
+        """Build every game, so that a bad setting is found before any is played, and find the values that differ."""
+        firsts: dict[object, list[object]] = {}
+        differing: dict[object, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
         for trial in trials:
             with blaming(trial), self.each_warning_once(), self._open(trial, self.plan) as study:
                 study.fill_seats(study.seat(trial.variant.agents))
@@ -99,9 +101,15 @@ class VariantRunner:
                     continue
                 constants = constants_of(study.setup)
             trial.shape = shape = (id(trial.game), study.seating, constants.shape)
-            pairs = zip(firsts.setdefault(shape, constants.numbers), constants.numbers, strict=True)
-            differing[shape].update(place for place, (first, own) in enumerate(pairs) if repr(first) != repr(own))
-        slots = {shape: tuple(sorted(places)) for shape, places in differing.items()}
+            for place, pair in enumerate(
+                zip(firsts.setdefault(shape, constants.values), constants.values, strict=True)
+            ):
+                if _text_of(pair[0]) != _text_of(pair[1]):
+                    differing[shape][place].update(each for each in pair if type(each) is str)
+        slots = {
+            shape: tuple((place, tuple(sorted(texts))) for place, texts in sorted(places.items()))
+            for shape, places in differing.items()
+        }
         for trial in trials:
             trial.slots = slots.get(trial.shape, ())
 
@@ -173,6 +181,11 @@ class VariantRunner:
                 if gist not in self._said:
                     self._said.add(gist)
                     warnings.warn(text, warning.category, stacklevel=1)
+
+
+def _text_of(value: object) -> str:
+    """Each variant has its own copy of an enum's class."""
+    return value.name if isinstance(value, Enum) else repr(value)
 
 
 def _loaded_texts() -> dict[str, object]:

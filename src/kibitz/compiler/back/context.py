@@ -9,6 +9,7 @@ from kibitz.compiler.back.conversion import convert
 from kibitz.compiler.back.image import Image
 from kibitz.compiler.back.layout import Layout, RecordLayout
 from kibitz.compiler.back.line_profile import LineProfile
+from kibitz.compiler.back.memoisation import Memoiser
 from kibitz.compiler.back.outliner import Outliner
 from kibitz.compiler.back.packer import Packer
 from kibitz.compiler.back.writer import Function, Module, Slots, Writer
@@ -37,6 +38,7 @@ class ProgramContext(ABC):
         self.entries, self.module = entries, Module(layout, Image(layout))
         self.packer = Packer(self.module, self.function)
         self.outliner = Outliner(self.module, self.function)
+        self.memoiser = Memoiser(self.module)
         self.constant_slots: dict[Any, int] = {}
         self.profile: LineProfile | None = None
         self.functions: dict[Instance, Function] = {}

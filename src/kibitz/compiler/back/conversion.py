@@ -5,7 +5,7 @@ import functools
 from kibitz.compiler.back import memory
 from kibitz.compiler.back.layout import Layout, member_for
 from kibitz.compiler.back.writer import Slots, Writer
-from kibitz.compiler.infer.types import NEVER, Generator, Ref, Struct, Type, Union
+from kibitz.compiler.infer.types import NEVER, Generator, Ref, Struct, Type, Union, holds_generator
 
 
 def convert(w: Writer, slots: Slots, of: Type, to: Type) -> Slots:
@@ -15,7 +15,7 @@ def convert(w: Writer, slots: Slots, of: Type, to: Type) -> Slots:
         return slots
     if of is NEVER or count == 0:
         return ["0"] * count
-    if not slots and not _holds_generator(of):
+    if not slots and not holds_generator(of):
         return w.constant(of, to)
     if _only_grows(layout, of, to):
         return padded(slots, count)
@@ -49,10 +49,6 @@ def payload(layout: Layout, slots: Slots, member: Type) -> Slots:
 def split(layout: Layout, slots: Slots, whole: Struct) -> list[Slots]:
     remaining = iter(slots)
     return [[next(remaining) for _ in layout.widths(part)] for part in whole.parts]
-
-
-def _holds_generator(of: Type) -> bool:
-    return isinstance(of, Generator) or (isinstance(of, Struct) and any(map(_holds_generator, of.parts)))
 
 
 def _only_grows(layout: Layout, of: Type, to: Type) -> bool:

@@ -29,17 +29,24 @@ def _only_reads(node: Expr) -> bool:
     return node.name in _READS if isinstance(node, Primitive) else not isinstance(node, Start)
 
 
-def _nodes(root: Expr) -> Iterator[Expr]:
-    """With those of the functions that it calls, for each call."""
+def own_nodes(root: Expr) -> Iterator[Expr]:
     pending = [root]
     while pending:
         yield (node := pending.pop())
         match node:
             case Part(inner) | Narrow(inner):
                 pending.append(inner)
-            case Build(parts) | Primitive(_, parts):
+            case Build(parts) | Primitive(_, parts) | Invoke(_, parts) | Start(_, parts):
                 pending += parts
             case Switch(subject, cases):
                 pending += [subject, *(case for _, case in cases)]
-            case Invoke(instance, arguments):
-                pending += [*arguments, *(value for block in instance.blocks.values() for value in block.values)]
+
+
+def _nodes(root: Expr) -> Iterator[Expr]:
+    """With those of the functions that it calls, for each call."""
+    pending = [root]
+    while pending:
+        for node in own_nodes(pending.pop()):
+            yield node
+            if isinstance(node, Invoke):
+                pending += [value for block in node.instance.blocks.values() for value in block.values]

@@ -80,10 +80,7 @@ class FunctionWriter(FunctionContext):
         if self._profile:
             self._profile.leave(w)
         slots += [f"i64 {w.get(w.stack_slot(('result', place)))}" for place in range(function.slots)]
-        result = "undef"
-        for place, slot in enumerate(slots):
-            result = w.value(f"insertvalue {function.result} {result}, {slot}, {place}")
-        w.end(f"ret {function.result} {result}")
+        w.give_back(function.result, slots)
         w.work = work
 
     # Blocks and variables.

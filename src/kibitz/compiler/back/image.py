@@ -12,7 +12,7 @@ from kibitz.compiler.back.layout import CAPACITY_AT, DATA_AT, SIZE_AT, Layout, S
 from kibitz.compiler.infer import objects
 from kibitz.compiler.infer.heap import ITEMS, SIZE
 from kibitz.compiler.infer.typed import closure
-from kibitz.compiler.infer.types import IN_MODULE, HeapRecord, Ref, Struct, Type, Varied
+from kibitz.compiler.infer.types import IN_MODULE, HeapRecord, Ref, Struct, Type, Varied, VariedSymbol
 from kibitz.compiler.slots import Patch, SlotWord
 
 START = machine.REGISTERS * 8
@@ -47,6 +47,9 @@ class Image:
             capacity = max(1, min(_ROOM_WHEN_EMPTY, _MOST_ROOM // len(empty) // stride))
             self._empty_data[id(value)] = self._take(capacity * stride), capacity
         self.room = START + 2 * self.mutable_bytes, len(self.bytes) - START - 2 * self.mutable_bytes  # address and size
+        for record in self._heap.records:
+            for value in self._heap.interned(record) or ():
+                self._address(its_type := self._heap.type_of(value), its_type)
 
     def address(self, of: Type, as_type: Type) -> int:
         """For the code to hold: of a known object, or of a constant tuple that is wanted as one of any length."""
@@ -167,7 +170,7 @@ class Image:
 
     def _put(self, address: int, row: SlotRow, of: Type, lasting_holder: int | None) -> None:
         def place(held: Type, as_type: Type) -> int:
-            if isinstance(held, Varied):
+            if isinstance(held, (Varied, VariedSymbol)):
                 return SlotWord(held.slot)
             if isinstance(held, Ref) and held.known is not None and lasting_holder is not None:
                 self._held_for_good[lasting_holder].append(held.known)
@@ -180,6 +183,6 @@ class Image:
     def _put_slot(self, address: int, width: int, slot: int) -> None:
         if isinstance(slot, SlotWord):
             copies = (0, self.mutable_bytes) if address < START + self.mutable_bytes else (0,)
-            self.patches += [Patch(address + offset, int(slot)) for offset in copies]
+            self.patches += [Patch(address + offset, width, int(slot)) for offset in copies]
             return
         self.bytes[address : address + width] = slot.to_bytes(width, "little", signed=width == 8)

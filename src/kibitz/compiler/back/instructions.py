@@ -197,6 +197,7 @@ _OTHERS: dict[str, Callable[..., str]] = {
     "seldom": lambda w, truth: w.intrinsic("i64", "expect.i64", ("i64", truth), ("i64", 0)),
     "assume": _assume,
     "count_ones": lambda w, number: w.intrinsic("i64", "ctpop.i64", ("i64", number)),
+    "reverse_bytes": lambda w, number: w.intrinsic("i64", "bswap.i64", ("i64", number)),
     "lesser_bytes": partial(_byte_by_byte, "umin"),
     "greater_bytes": partial(_byte_by_byte, "umax"),
     "least_byte": partial(_fold_bytes, "umin", "i16"),

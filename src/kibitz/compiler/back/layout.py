@@ -30,6 +30,7 @@ from kibitz.compiler.infer.types import (
     Type,
     Union,
     Varied,
+    VariedSymbol,
     is_symbol,
     kind,
     members,
@@ -193,7 +194,7 @@ class Layout:
                 return slots + [0] * (count - len(slots))
             case Struct(_, ours), Struct(_, theirs):
                 return [slot for a, b in zip(ours, theirs, strict=True) for slot in self.constant(a, b, place)]
-            case (_, Ref()) | (Varied(), _):
+            case (_, Ref()) | (Varied() | VariedSymbol(), _):
                 return [place(of, as_type)]
         assert isinstance(of, Const)
         return [self.word(of.value)]

@@ -10,17 +10,20 @@ bytes is added to a word at a time, and is read as one word while it fits in one
 
 from collections.abc import Iterator
 
+from kibitz.compiler import machine
 from kibitz.compiler.back import conversion, effects
 from kibitz.compiler.back.bounds import WIDEST_STORE
 from kibitz.compiler.back.context import FunctionContext, emits
-from kibitz.compiler.back.instructions import low_bits
-from kibitz.compiler.back.layout import HASHED, Layout, RecordLayout
+from kibitz.compiler.back.instructions import as_word, low_bits
+from kibitz.compiler.back.layout import HASHED, Layout, RecordLayout, member_for
 from kibitz.compiler.back.memory import ITEMS_ALIAS, Vector
 from kibitz.compiler.back.writer import STORAGE, Writer
 from kibitz.compiler.infer.list_simd import ANYTHING
 from kibitz.compiler.infer.typed import Expr, Primitive
-from kibitz.compiler.infer.types import Const, Ref, Struct, Type, Union
+from kibitz.compiler.infer.types import INT, NONE, Const, Ref, Struct, Type, Union
+from kibitz.compiler.simd_intrinsics import ROW_LANES
 
+_ROW_MASK = f"<{ROW_LANES} x i1>"
 _WIDEST_REPEATED = 16  # bytes in an item; a few more than there are may be loaded
 
 
@@ -28,6 +31,11 @@ _WIDEST_REPEATED = 16  # bytes in an item; a few more than there are may be load
 def _may_repeat(f: FunctionContext, w: Writer, p: Primitive, vector: Expr) -> str:
     is_narrow = f.shape(vector).stride <= _WIDEST_REPEATED
     return str(int(is_narrow and effects.is_a_small_read(p.detail) and effects.is_plainly_ordered(p.detail.type)))
+
+
+@emits
+def _is_narrow(f: FunctionContext, w: Writer, p: Primitive, vector: Expr) -> str:
+    return str(int(8 * f.shape(vector).stride <= machine.OVERRUN))
 
 
 def _lanes(shape: RecordLayout, is_long: bool) -> int:
@@ -80,6 +88,11 @@ def _pairs(w: Writer, held: Type, wanted: Type, slots: Iterator[str]) -> Iterato
     """Each part of an item, with the word and the width of that part of the wanted value, unless any will do."""
     if wanted == ANYTHING:
         yield held, None, 0
+    elif isinstance(held, Union):
+        member = member_for(wanted, held)
+        yield INT, str(w.layout.tag(member)), 0
+        if wanted != NONE:
+            yield from _pairs(w, member, wanted, slots)
     elif isinstance(held, Struct) and isinstance(wanted, Struct):
         for ours, theirs in zip(held.parts, wanted.parts, strict=True):
             yield from _pairs(w, ours, theirs, slots)
@@ -127,6 +140,50 @@ def _store_last(f: FunctionContext, w: Writer, p: Primitive, vector: Expr, index
 
 
 @emits
+def _has_room_for_row(f: FunctionContext, w: Writer, p: Primitive, vector: Expr) -> str:
+    return as_word(w, _holds_a_row(w, f.vector(vector)))
+
+
+def _holds_a_row(w: Writer, items: Vector) -> str:
+    return w.test("sge", items.room("0"), ROW_LANES * items.shape.stride)
+
+
+@emits
+def _insert_by_lanes(f: FunctionContext, w: Writer, p: Primitive, vector: Expr, item: Expr) -> str:
+    items, row = f.vector(vector), _row_type(f.shape(vector))
+    pointer, new = items.pointer("0"), _splat(w, f.word(item), ROW_LANES, items.shape.stride)
+    old = _load(w, row, pointer, items)
+    is_before = w.value(f"icmp ule {row} {old}, {new}")
+    is_before = w.value(f"and {_ROW_MASK} {is_before}, {_lanes_below(w, items.size(), items)}")
+    raised = _shifted(w, row, old, -1)
+    suffix = f"v{ROW_LANES}i{8 * items.shape.stride}"
+    later = w.intrinsic(row, f"umax.{suffix}", (row, raised), (row, new))
+    _store_row(w, items, pointer, w.value(f"select {_ROW_MASK} {is_before}, {row} {old}, {row} {later}"))
+    bits = w.value(f"zext i{ROW_LANES} {w.value(f'bitcast {_ROW_MASK} {is_before} to i{ROW_LANES}')} to i64")
+    return w.intrinsic("i64", "ctpop.i64", ("i64", bits))
+
+
+def _row_type(shape: RecordLayout) -> str:
+    return f"<{ROW_LANES} x i{8 * shape.stride}>"
+
+
+def _lanes_below(w: Writer, count: str, items: Vector) -> str:
+    unit = items.shape.stride
+    numbers = ", ".join(f"i{8 * unit} {lane}" for lane in range(ROW_LANES))
+    return w.value(f"icmp sgt {_row_type(items.shape)} {_splat(w, count, ROW_LANES, unit)}, <{numbers}>")
+
+
+def _shifted(w: Writer, row: str, lanes: str, step: int) -> str:
+    """Each lane gets the one `step` further on, or else 0."""
+    order = ", ".join(f"i32 {lane + step if lane + step >= 0 else ROW_LANES}" for lane in range(ROW_LANES))
+    return w.value(f"shufflevector {row} {lanes}, {row} zeroinitializer, <{ROW_LANES} x i32> <{order}>")
+
+
+def _store_row(w: Writer, items: Vector, pointer: str, lanes: str) -> None:
+    w.do(f"store {_row_type(items.shape)} {lanes}, ptr {pointer}, align 1{w.module.alias_tag(items.alias)}")
+
+
+@emits
 def _drop_item(f: FunctionContext, w: Writer, p: Primitive, vector: Expr, index: Expr, last_index: Expr) -> None:
     """Move the items after `index` down by one."""
     items, place, last = f.vector(vector), f.word(index), f.word(last_index)
@@ -137,6 +194,13 @@ def _drop_item(f: FunctionContext, w: Writer, p: Primitive, vector: Expr, index:
             word, below = _load_word(w, pointer, items), low_bits(w, w.value(f"shl i64 {place}, 3"))
             above = w.value(f"and i64 {w.value(f'lshr i64 {word}, 8')}, {w.value(f'xor i64 {below}, -1')}")
             w.store(pointer, 8, w.value(f"or i64 {w.value(f'and i64 {word}, {below}')}, {above}"), items.alias)
+            w.jump(after)
+    elif items.shape.stride in (2, 4):
+        with w.when(w.value(f"and i1 {w.test('ult', last, ROW_LANES)}, {_holds_a_row(w, items)}")):
+            pointer, row = items.pointer("0"), _row_type(items.shape)
+            old, stays = _load(w, row, pointer, items), _lanes_below(w, place, items)
+            lowered = _shifted(w, row, old, 1)
+            _store_row(w, items, pointer, w.value(f"select {_ROW_MASK} {stays}, {row} {old}, {row} {lowered}"))
             w.jump(after)
     _copy_forwards(w, items, place, items, w.value(f"add i64 {place}, 1"), w.value(f"sub i64 {last}, {place}"))
     w.start(after)

@@ -17,7 +17,7 @@ from kibitz.compiler.infer.types import BEFORE_PLAY, BY_STRATEGY, Generator, Hea
 _HEADER_ALIASES = {SIZE_AT: "size", CAPACITY_AT: f"{STORAGE} capacity", DATA_AT: f"{STORAGE} data", LINKED_AT: "linked"}
 ITEMS_ALIAS = f"{STORAGE} items"
 _KEEPER_ALIAS = f"{STORAGE} keeper"
-_FIRST_BYTES = 64  # what an empty vector starts with
+_FIRST_ITEMS, _FIRST_BYTES = 8, 64  # the least room that an empty vector starts with
 _MOST_ITEMS = 1 << 30
 _MOST_OBJECTS = 256  # whose addresses are searched for a rule
 
@@ -64,7 +64,11 @@ def release(w: Writer, top: str, keeper: str, failed: str | None) -> None:
     is_kept = w.value(f"or i1 {w.test('ult', _oldest_keeper(w), top)}, {failed or 'false'}")
     w.set_register("heap_top", w.value(f"select i1 {is_kept}, i64 {w.register('heap_top')}, i64 {top}"))
     note_keeper(w, keeper)
-    # The same bytes will be used as other types, so nothing may move across this.
+    fence(w)
+
+
+def fence(w: Writer) -> None:
+    """After memory is given back. The same bytes will be used as other types, so nothing may move across this."""
     w.do('fence syncscope("singlethread") seq_cst')
 
 
@@ -107,7 +111,9 @@ def make(w: Writer, record: HeapRecord, size: str | int, capacity: str | int) ->
 def make_with_items(w: Writer, record: HeapRecord, items: list[Slots]) -> str:
     shape = w.layout.shape(record)
     is_empty = record.is_vector and not items
-    address = make(w, record, len(items), max(4, _FIRST_BYTES // max(1, shape.stride)) if is_empty else len(items))
+    address = make(
+        w, record, len(items), max(_FIRST_ITEMS, _FIRST_BYTES // max(1, shape.stride)) if is_empty else len(items)
+    )
     for place, item in enumerate(items):
         w.store_row(w.pointer(address, shape.size + place * shape.stride), shape.item, item, _item_alias(w, record))
     for name, row in shape.fields.items():
@@ -188,13 +194,19 @@ def reserve(w: Writer, address: str, record: HeapRecord, capacity: str) -> None:
 def _grow(module: Module) -> str:
     w = Writer(module)
     capacity = w.value("add i64 %needed, %size")
-    address = w.register("heap_top")
+    top, data = w.register("heap_top"), header(w, "%vector", DATA_AT)
+    # The newest thing on the heap grows where it lies.
+    room = bytes_for(w, header(w, "%vector", CAPACITY_AT), "%stride")
+    is_newest = w.test("eq", w.value(f"add i64 {data}, {room}"), top)
+    is_newest = w.value(f"and i1 {is_newest}, {w.test('ugt', data, w.register('heap_start'))}")
+    address = w.value(f"select i1 {is_newest}, i64 {data}, i64 {top}")
     end = w.value(f"add i64 {address}, {bytes_for(w, capacity, '%stride')}")
     is_too_much = f"or i1 {w.test('ugt', '%needed', _MOST_ITEMS)}, {w.test('ugt', end, w.register('heap_end'))}"
     with w.when(w.value(is_too_much)):
         w.end("ret i1 true")
     w.set_register("heap_top", end)
-    w.copy_bytes(w.pointer(address), w.pointer(header(w, "%vector", DATA_AT)), w.value("mul i64 %size, %stride"))
+    with w.when(w.value(f"xor i1 {is_newest}, true")):
+        w.copy_bytes(w.pointer(address), w.pointer(data), w.value("mul i64 %size, %stride"))
     set_header(w, "%vector", CAPACITY_AT, capacity)
     set_header(w, "%vector", DATA_AT, address)
     note_keeper(w, "%vector")

@@ -191,8 +191,7 @@ def poll(w: Writer) -> None:
 @emits
 def _restart(f: FunctionContext, w: Writer, p: Primitive) -> None:
     size = w.module.image.mutable_bytes
-    # The next game uses the heap's bytes as other types, so nothing may move across this.
-    w.do('fence syncscope("singlethread") seq_cst')
+    memory.fence(w)
     for start, end in w.module.image.live_stretches:
         w.copy_bytes(w.pointer(start), w.pointer(start + size), end - start)
     w.set_register("heap_top", w.register("heap_start"))
@@ -307,7 +306,7 @@ def _keep_block(f: FunctionContext, w: Writer, p: Primitive, address: Expr) -> N
 @emits
 def _put_block_back(f: FunctionContext, w: Writer, p: Primitive, address: Expr) -> None:
     kept = w.as_pointer(f.word(address))
-    w.do('fence syncscope("singlethread") seq_cst')
+    memory.fence(w)
     for place, register in enumerate(_KEPT_REGISTERS):
         w.set_register(register, w.load(w.pointer(8 * place, base=kept), 8, None))
     for ours, theirs, size in _changeable_stretches(w, kept):

@@ -5,7 +5,8 @@ import re
 from kibitz.compiler.back.context import ProgramContext
 from kibitz.compiler.back.functions import FunctionWriter
 from kibitz.compiler.back.writer import Function, Writer, call
-from kibitz.compiler.infer.typed import Instance
+from kibitz.compiler.infer.heap import Heap
+from kibitz.compiler.infer.typed import Instance, closure, reachable
 
 # In instructions. Up to the first size we inline; past the second we forbid it, since LLVM's time grows
 # faster than a function's size. LLVM decides between them.
@@ -18,7 +19,16 @@ _CALL = re.compile(r"\S+ = call fastcc .*\)")
 
 
 class ProgramWriter(ProgramContext):
-    is_recursive = False  # once any function has been found to be
+    def __init__(self, heap: Heap, entries: list[Instance]) -> None:
+        super().__init__(heap, entries)
+        self._recursive: list[Instance] = []
+        self._lengths: dict[Instance, int] = {}
+
+    @property
+    def lines_in_recursion(self) -> int:
+        """Of all the functions that may be on the stack many times."""
+        callers = closure(self._recursive, lambda instance: instance.callers)
+        return sum(self._lengths.get(each, 0) for each in set(reachable(self._recursive)).intersection(callers))
 
     def write(self) -> str:
         for entry in self.entries:
@@ -35,7 +45,8 @@ class ProgramWriter(ProgramContext):
         if instance in self.being_written:
             slots = len(self.module.layout.widths(instance.result))
             known_as = self.being_written[instance] or Function(self.module.new_symbol(_name(instance)), True, slots)
-            self.being_written[instance], self.is_recursive = known_as, True
+            self.being_written[instance] = known_as
+            self._recursive.append(instance)
             return known_as
         if instance not in self.functions:
             self.functions[instance] = self._write(instance)
@@ -48,7 +59,9 @@ class ProgramWriter(ProgramContext):
         w, known_as = writer.w, self.being_written.pop(instance)
         unnamed = known_as or Function("", w.can_fail, len(self.module.layout.widths(instance.result)))
         writer.finish(unnamed)
-        attribute = "noinline" if known_as else _inlining(instance, w.work)
+        self._lengths[instance] = len(w.lines)
+        is_memoised = not known_as and self.memoiser.is_worth(instance, w.work, self.functions)
+        attribute = "noinline" if known_as or is_memoised else _inlining(instance, w.work)
         if w.work > _HUGE:
             w.lines = [f"{line} noinline" if _CALL.fullmatch(line) else line for line in w.lines]
             attribute += " optnone" * (len(w.lines) > _VAST)
@@ -57,8 +70,10 @@ class ProgramWriter(ProgramContext):
         if known_as:
             self.module.definitions.append(text.replace("@@", known_as.symbol))
             return known_as
-        work = 1 if "noinline" in attribute else max(w.work, w.can_fail)
-        return Function(self.module.define(_name(instance), text), unnamed.can_fail, unnamed.slots, work, w.allocates)
+        symbol, is_apart = self.module.define(_name(instance), text), "noinline" in attribute
+        work = 1 if is_apart else max(w.work, w.can_fail)
+        function = Function(symbol, unnamed.can_fail, unnamed.slots, work, w.allocates, is_apart)
+        return self.memoiser.wrapped(instance, function) if is_memoised else function
 
 
 def _name(instance: Instance) -> str:

@@ -258,6 +258,13 @@ class Writer:
     def copy_bytes(self, to: str, source: str, count: str | int) -> None:
         self.intrinsic("void", "memcpy.p0.p0.i64", ("ptr", to), ("ptr", source), ("i64", count), ("i1", "false"))
 
+    def give_back(self, result: str, parts: Sequence[str]) -> None:
+        """Return from the function. Each part is a type and a value."""
+        whole = "undef"
+        for place, part in enumerate(parts):
+            whole = self.value(f"insertvalue {result} {whole}, {part}, {place}")
+        self.end(f"ret {result} {whole}")
+
     def definition(self, result: str, parameters: Sequence[str], attributes: str = "") -> str:
         listed = ", ".join([f"ptr nonnull align 64 dereferenceable({machine.LEAST_BLOCK}) %m", *parameters])
         stack = [f"{slot} = alloca i64" for slot in self._stack_slots.values()]
@@ -281,6 +288,7 @@ class Function:
     slots: int
     work: int = 1  # what a call of it adds to its caller. At 0 it does nothing, and need not be called
     allocates: bool = True
+    is_apart: bool = False  # whether it is never inlined
 
     @property
     def result(self) -> str:

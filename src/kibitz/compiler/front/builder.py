@@ -110,6 +110,7 @@ class Builder(ABC):
     first_parameter: str | None = None
     rebound_midway: frozenset[str] = frozenset()  # by a := in the statement at hand
     is_context: bool = False  # under `contextmanager`
+    is_formula: bool = False  # a loop that has been made a function of its own
     names_made: int = 0
     shown: dict[str, int] = field(default_factory=dict)  # as for a `Call`
 

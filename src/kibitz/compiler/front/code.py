@@ -116,6 +116,7 @@ class Code:
     is_generator: bool
     is_library: bool
     read: list[frozenset[str]] | None = None  # as `live`, less those that are only shown. None if it is not outlined
+    looped_once: frozenset[str] = frozenset()  # variables that, like temporaries, may hold an iterator by value
 
     @property
     def inputs(self) -> tuple[str, ...]:

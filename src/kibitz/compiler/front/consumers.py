@@ -4,23 +4,30 @@ A generator with a filter or an inner loop is a state machine, in which LLVM no 
 """
 
 import ast
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
 from kibitz.compiler import intrinsics, simd_intrinsics
-from kibitz.compiler.front import loops, operands, scopes
+from kibitz.compiler.front import functions, loops, operands, scopes
 from kibitz.compiler.front.builder import Builder
 from kibitz.compiler.front.code import Branch, Jump, Literal, Operand, Variable
 from kibitz.compiler.library import folds, list_simd, syntax_support
 from kibitz.rules.deterministic import plain_sum
 
+_IN_FORMULAS = (sum, plain_sum, min, max, any, all, range, abs, pow, round, int, float)
+
 
 def lower_call(b: Builder, callee: Operand, call: ast.Call, as_usual: Callable[[], Operand]) -> Operand:
     """`as_usual` lowers it as any other call."""
+    if isinstance(callee, Literal) and (callee.value is min or callee.value is max) and _are_two_values(call):
+        return b.call(folds.lesser if callee.value is min else folds.greater, *map(b.lower, call.args))
     fuse = _fuser(callee.value, call) if isinstance(callee, Literal) else None
     if fuse is None:
         return as_usual()
+    if not b.is_formula and (inputs := _inputs_of_formula(b, call)) is not None:
+        return functions.formula(b, call, inputs)
     result, usual, fused, after = b.temporary("$"), b.new_block(), b.new_block(), b.new_block()
     # A generator turns a StopIteration into another error, which only matters if something could catch it.
     b.finish(Branch(b.call(intrinsics.is_handled, Literal(StopIteration)), usual, fused), usual)
@@ -29,6 +36,10 @@ def lower_call(b: Builder, callee: Operand, call: ast.Call, as_usual: Callable[[
     fuse(_Fusion(b, call, result, after))
     b.go_on_at(after)
     return result
+
+
+def _are_two_values(call: ast.Call) -> bool:
+    return len(call.args) == 2 and not call.keywords and not any(isinstance(each, ast.Starred) for each in call.args)
 
 
 def _fuser(function: Any, call: ast.Call) -> "Callable[[_Fusion], None] | None":
@@ -46,6 +57,45 @@ def _fuser(function: Any, call: ast.Call) -> "Callable[[_Fusion], None] | None":
     if function is any or function is all:
         return lambda fusion: fusion.until(function is any)
     return _Fusion.total if function is sum or function is plain_sum else None
+
+
+def _inputs_of_formula(b: Builder, call: ast.Call) -> list[str] | None:
+    """The variables of a loop over ranges that does costly arithmetic and nothing else. None for any other loop."""
+    assert isinstance(call.args[0], ast.GeneratorExp)
+    own, inputs, is_costly = scopes.target_names(call.args[0].generators), set[str](), False
+    for node in ast.walk(call):
+        match node:
+            case ast.comprehension(iter=source) if not isinstance(source, ast.Call):
+                return None
+            case ast.Call(callee):
+                function = _constant(b, callee, own)
+                is_math = getattr(function, "__module__", None) == "math"
+                if not is_math and not any(function is each for each in _IN_FORMULAS):
+                    return None
+                is_costly |= is_math or function is pow
+            case ast.Attribute(owner) if _constant(b, owner, own) is not math:
+                return None
+            case ast.Subscript() | ast.Lambda() | ast.ListComp() | ast.SetComp() | ast.DictComp():
+                return None
+            case ast.GeneratorExp() if node is not call.args[0]:
+                return None
+            case ast.Name(name) if b.place(name) is not None:
+                if name in own:
+                    return None
+                inputs.add(name)
+            case ast.Pow():
+                is_costly = True
+    return sorted(inputs) if is_costly and not b.home.is_library else None
+
+
+def _constant(b: Builder, node: ast.expr, own: set[str]) -> Any:
+    match node:
+        case ast.Name(name) if name not in own and b.place(name) is None:
+            found = b.home.lookup(b.home.mangled(name))
+            return found and found.value
+        case ast.Attribute(owner, name) if _constant(b, owner, own) is math:
+            return getattr(math, name, None)
+    return None
 
 
 def _is_between_names(test: ast.Compare) -> bool:

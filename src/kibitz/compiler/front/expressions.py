@@ -11,7 +11,7 @@ from kibitz.compiler.errors import Unsupported
 from kibitz.compiler.front import consumers, functions, loops, operands
 from kibitz.compiler.front.builder import Builder
 from kibitz.compiler.front.code import Branch, Call, Jump, Literal, Operand
-from kibitz.compiler.library import strings, syntax_support
+from kibitz.compiler.library import sequences, strings, syntax_support
 from kibitz.rules import actions
 
 _FEW_OPTIONS = 4
@@ -77,7 +77,7 @@ def lower(b: Builder, node: ast.expr) -> Operand:
         case ast.Tuple(items):
             return operands.tuple_of(b, items)
         case ast.List(items) if any(isinstance(item, ast.Starred) for item in items):
-            return b.call(list, operands.tuple_of(b, items))
+            return _spread_list(b, items)
         case ast.List(items):
             return b.call(heap_intrinsics.new, Literal(list), *map(b.lower, items))
         case ast.Set(items):
@@ -166,6 +166,16 @@ def _argument(b: Builder, callee: Operand, node: ast.expr) -> Operand:
         if len(classes) == 1 and None not in classes:
             return operands.read_only(b, node)
     return b.lower(node)
+
+
+def _spread_list(b: Builder, items: list[ast.expr]) -> Operand:
+    result = b.call(heap_intrinsics.new, Literal(list))
+    for item in items:
+        if isinstance(item, ast.Starred):
+            b.call(sequences.push_all, result, b.lower(item.value))
+        else:
+            b.call(sequences.push, result, b.lower(item))
+    return result
 
 
 def _dict(b: Builder, node: ast.Dict) -> Operand:

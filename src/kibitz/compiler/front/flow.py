@@ -1,5 +1,7 @@
 """Passes over the blocks of one function."""
 
+import builtins
+from collections import Counter
 from collections.abc import Iterator
 
 from kibitz.compiler.front.code import (
@@ -8,6 +10,7 @@ from kibitz.compiler.front.code import (
     Call,
     Exit,
     Jump,
+    Literal,
     Move,
     Operand,
     Return,
@@ -76,6 +79,25 @@ def live_before(block: BasicBlock, position: int, live: list[frozenset[str]], *,
     if block.handler is not None and position == 0:
         names |= live[block.handler]
     return names
+
+
+def looped_once(blocks: list[BasicBlock], live: list[frozenset[str]]) -> frozenset[str]:
+    """The variables that are set in one place, and whose value is only ever looped over, once."""
+    stores, looped, otherwise_used = Counter[str](), set[str](), set[str]()
+    for block in blocks:
+        for position, statement in enumerate(block.statements):
+            stores[statement.target.name] += 1
+            match statement:
+                case Call(_, Literal(builtins.iter), (Variable(name),)) if not name.startswith("%"):
+                    later = live_before(block, position + 1, live)
+                    is_last = name not in later and block.handler is None
+                    (looped if is_last else otherwise_used).add(name)
+                case _:
+                    otherwise_used.update(each.name for each in _operands(statement) if isinstance(each, Variable))
+        match block.exit:
+            case Branch(Variable(name)) | Return(Variable(name)) | Yield(Variable(name)):
+                otherwise_used.add(name)
+    return frozenset(name for name in looped - otherwise_used if stores[name] == 1)
 
 
 def shown_at(statement: Statement) -> dict[str, int]:

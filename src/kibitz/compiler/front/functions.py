@@ -18,6 +18,14 @@ def closure(outer: Builder, node: syntax.FunctionNode) -> Operand:
     return _close(outer, b, lower(b, node), defaults)
 
 
+def formula(outer: Builder, node: ast.expr, inputs: list[str]) -> Operand:
+    """Call the expression as a function of these variables, so that its results can be kept in a table."""
+    b = type(outer)(outer.home, outer, outer.at, is_formula=True)
+    parameters = ast.arguments([ast.arg(name) for name in inputs], [], None, [], [], None, [])
+    function = _close(outer, b, lower(b, ast.copy_location(ast.Lambda(parameters, node), node)), [])
+    return outer.call(operator.call, function, *map(outer.read, inputs))
+
+
 def generator_expression(outer: Builder, node: ast.GeneratorExp) -> Operand:
     source = loops.iterator(outer, node.generators[0].iter)
     b = type(outer)(outer.home, outer, outer.at, rebound_midway=scopes.rebound_in(node))
@@ -49,6 +57,7 @@ def lower(b: Builder, node: syntax.FunctionNode) -> Code:
 def _finish(b: Builder, name: str, signature: Signature, *, is_generator: bool) -> Code:
     b.finish(Return(Literal(None)))
     entry = flow.skip_empty_blocks(b.blocks, 0)
+    live = flow.live_on_entry(b.blocks)
     return Code(
         name=name,
         at=b.at,
@@ -56,10 +65,11 @@ def _finish(b: Builder, name: str, signature: Signature, *, is_generator: bool) 
         captured=tuple(ours.variable.name for ours, _ in b.captures.values()),
         blocks=b.blocks,
         entry=entry,
-        live=flow.live_on_entry(b.blocks),
+        live=live,
         is_generator=is_generator,
         is_library=b.home.is_library,
         read=flow.live_on_entry(b.blocks, counts_shown=False) if b.home.is_outlined else None,
+        looped_once=frozenset() if b.home.is_library else flow.looped_once(b.blocks, live) - live[entry],
     )
 
 

@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Callable, Iterable, Iterator
 
+from kibitz.compiler.front.syntax import children
+
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp
 _Closure = ast.FunctionDef | ast.Lambda | ast.GeneratorExp
 # A name, and where its statement ends. That is None if it may run more than once.
@@ -28,12 +30,13 @@ def bound_names(body: list[ast.AST]) -> set[str]:
     return names - declared(body, ast.Global) - declared(body, ast.Nonlocal)
 
 
-def own_nodes(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
+def own_nodes(body: Iterable[ast.AST]) -> list[ast.AST]:
     """The nodes of a body, without those inside its functions."""
-    for node in body:
-        yield node
+    nodes = list(body)
+    for node in nodes:
         if not isinstance(node, (ast.FunctionDef, ast.Lambda)):
-            yield from own_nodes(ast.iter_child_nodes(node))
+            nodes += children(node)
+    return nodes
 
 
 def shared_names(body: list[ast.AST], parameters: Iterable[str], is_builtin: Callable[[str], bool]) -> set[str]:
@@ -75,7 +78,7 @@ def _bindings(node: ast.AST, done_at: tuple[int, int] | None) -> Iterator[_Bindi
             yield name, done_at
         case ast.ExceptHandler(name=str(name)):
             yield name, None
-    for child in ast.iter_child_nodes(node):
+    for child in children(node):
         if not (isinstance(node, ast.comprehension) and child is node.target):
             yield from _bindings(child, done_at)
 
@@ -93,7 +96,7 @@ def _lasting_closures(node: ast.AST, is_used_up: bool, is_builtin: Callable[[str
             used_up = _looped_over_or_key(node, True)
         case ast.keyword() if is_used_up:
             used_up = [node.value]
-    for child in ast.iter_child_nodes(node):
+    for child in children(node):
         yield from _lasting_closures(child, child in used_up, is_builtin)
 
 
@@ -108,10 +111,10 @@ def _free_names(closure: _Closure) -> set[str]:
     if isinstance(closure, ast.GeneratorExp):
         return used - target_names(closure.generators)
     own = bound_names([*closure.body]) if isinstance(closure, ast.FunctionDef) else set()
-    return used - own - {node.arg for node in ast.iter_child_nodes(closure.args) if isinstance(node, ast.arg)}
+    return used - own - {node.arg for node in children(closure.args) if isinstance(node, ast.arg)}
 
 
 def rebound_in(node: ast.AST) -> frozenset[str]:
     """The targets of := in the node's own expressions."""
-    own = [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt)]
+    own = [child for child in children(node) if not isinstance(child, ast.stmt)]
     return frozenset(inner.target.id for inner in own_nodes(own) if isinstance(inner, ast.NamedExpr))

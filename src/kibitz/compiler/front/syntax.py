@@ -51,7 +51,7 @@ def definition(function: FunctionType) -> Definition:
         raise Unsupported(f"{function.__name__}, whose source is not to be found", "Keep the rules in a file.")
     if not is_library(function) and not matches_source(function):
         raise Unsupported(f"{function.__name__}, whose file has changed since it was imported", "Import it again.")
-    found = _definitions(text).get((code.co_firstlineno, code.co_name), [])
+    found = _definitions(text, code.co_name == "<lambda>").get((code.co_firstlineno, code.co_name), [])
     if len(found) > 1:
         found = _lambdas_that_hold(code, found)
     if not found:
@@ -78,9 +78,9 @@ def _lambdas_that_hold(code: CodeType, candidates: list[Definition]) -> list[Def
 
 
 @functools.lru_cache(maxsize=64)
-def _definitions(text: str) -> dict[tuple[int, str], list[Definition]]:
+def _definitions(text: str, with_lambdas: bool) -> dict[tuple[int, str], list[Definition]]:
     found: dict[tuple[int, str], list[Definition]] = {}
-    pending: list[tuple[ast.AST, str]] = [(ast.parse(text), "")]
+    pending: list[tuple[ast.AST, str]] = [(_tree(text), "")]
     while pending:
         node, class_name = pending.pop()
         if isinstance(node, ast.FunctionDef):
@@ -90,5 +90,23 @@ def _definitions(text: str) -> dict[tuple[int, str], list[Definition]]:
             found.setdefault((node.lineno, "<lambda>"), []).append(Definition(node, class_name))
         elif isinstance(node, ast.ClassDef):
             class_name = node.name
-        pending.extend((child, class_name) for child in ast.iter_child_nodes(node))
+        pending += [(child, class_name) for child in children(node) if with_lambdas or not isinstance(child, ast.expr)]
+    return found
+
+
+_tree = functools.lru_cache(maxsize=64)(ast.parse)
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, which is much of a compile's time unless its answers are kept."""
+    found: list[ast.AST] | None = node.__dict__.get("kibitz_children")
+    if found is None:
+        found = []
+        for held in map(node.__dict__.get, node._fields):
+            if isinstance(held, list):
+                found += [each for each in held if isinstance(each, ast.AST)]
+            elif isinstance(held, ast.AST) and not isinstance(held, ast.expr_context):
+                found.append(held)
+        if found:
+            node.__dict__["kibitz_children"] = found
     return found

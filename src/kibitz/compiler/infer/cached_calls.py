@@ -30,7 +30,7 @@ def call_afresh(site: Site, function: Any, arguments: list[Expr], named: dict[st
     """A function whose results CPython keeps. That it depends on its arguments alone is checked later."""
     direct = site.call(site.known(function), arguments, named)
     if isinstance(direct, Invoke):
-        site.inference.cached[site.instance, site.statement] = direct.instance, site.at
+        site.inference.cached[site.instance, site.statement] = direct.instance, site.own_line()
         if isinstance(direct.type, Ref):
             # Every caller, in every game, gets the same object.
             direct = replace(direct, type=replace(direct.type, origins=direct.type.origins | IN_MODULE))

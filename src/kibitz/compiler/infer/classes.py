@@ -17,6 +17,7 @@ from kibitz.compiler.library import all_modules, instances, registry  # noqa: F4
 from kibitz.rules.dialect import shared
 
 FROZEN: Any = object()
+_BY_ADDRESS = {"sorts_by_address": heap_intrinsics.sorts_by_address, "address_of": heap_intrinsics.address_of}
 _COMPARISONS = {"__eq__": "==", "__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}
 
 
@@ -114,9 +115,11 @@ def _dataclass_method(cls: Any, name: str) -> Any:
     lines = [f"def {name}(self, other):", "  if type(other) is not type(self): return NotImplemented"]
     if name == "__eq__":
         lines.append("  if self is other: return True")
+    lines.append("  if type(self) is cls and sorts_by_address(self):")
+    lines.append(f"    return address_of(self) {_COMPARISONS[name]} address_of(other)")
     lines.append(f"  return key(self) {_COMPARISONS[name]} key(other)")
     compared = tuple(field.name for field in dataclasses.fields(cls) if field.compare)
-    return shared(write_function("\n".join(lines), key=field_reader(compared)))
+    return shared(write_function("\n".join(lines), key=field_reader(compared), cls=cls, **_BY_ADDRESS))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -8,9 +8,10 @@ from enum import Enum
 from numbers import Complex
 from typing import Any
 
-from kibitz.compiler import intrinsics
+from kibitz.compiler import heap_intrinsics, intrinsics
 from kibitz.compiler.errors import Unsupported
-from kibitz.compiler.infer import constant_folding, numbers
+from kibitz.compiler.front.code import Variable
+from kibitz.compiler.infer import constant_folding, interning, numbers
 from kibitz.compiler.infer.classes import special_method
 from kibitz.compiler.infer.operands import are_constant, is_of_subclass, method_of, no_method
 from kibitz.compiler.infer.site import Site, rule
@@ -47,6 +48,17 @@ def _is_flat(site: Site, value: Expr) -> Expr:
     return site.known(is_flat(value.type))
 
 
+@rule(heap_intrinsics.are_interned)
+def _are_interned(site: Site, first: Expr, *others: Expr) -> Expr:
+    return site.known(all(kind(each.type) == kind(first.type) for each in others) and site.heap.is_interned(first.type))
+
+
+@rule(heap_intrinsics.sorts_by_address)
+def _sorts_by_address(site: Site, value: Expr) -> Expr:
+    of = value.type
+    return site.known(isinstance(of, Ref) and site.heap.is_interned(of) and interning.sorts_as_sets_do(of.record))
+
+
 def combined(site: Site, name: str, tests: Iterable[Expr]) -> Expr:
     """The `and` or the `or` of pure tests, with no branch."""
     neutral, decisive = (TRUE, FALSE) if name == "and" else (FALSE, TRUE)
@@ -65,6 +77,8 @@ def equal(site: Site, left: Expr, right: Expr) -> Expr:
         if not (is_tuple(left.type) and is_tuple(right.type)) or len(parts(left)) != len(parts(right)):
             return Known(FALSE)
         return combined(site, "and", (equal(site, a, b) for a, b in zip(parts(left), parts(right), strict=True)))
+    if _are_interned(site, left, right).type == TRUE:
+        return Primitive("machine", (left, right), BOOL, "eq")
     forward, backward = method_of(left, "__eq__"), method_of(right, "__eq__")
     if backward and is_of_subclass(right, left):
         return site.ask_methods(backward, forward, right, left, otherwise=operator.is_)
@@ -124,7 +138,8 @@ def _not_equal(site: Site, left: Expr, right: Expr) -> Expr:
 def _is(site: Site, left: Expr, right: Expr) -> Expr:
     if kind(left.type) != kind(right.type) and not (left.cls is right.cls is tuple):
         return Known(FALSE)
-    if not site.instance.code.is_library:
+    # The library may have been handed `operator.is_` by the rules.
+    if not site.instance.code.is_library or isinstance(getattr(site.statement, "callee", None), Variable):
         site.heap.compared_by_identity.add(left.cls)
     match left.type, right.type:
         case Const(ours), Const(theirs) if type(ours) not in (int, float, str):

@@ -56,7 +56,7 @@ def _fold(site: Site, function: Any, arguments: list[Expr], result: type | None)
     if count > MOST_STRINGS * (1 if result else 8) or is_endless:
         if result is None:
             raise Unsupported(f"{getattr(function, '__name__', 'this')} of a value that is known only during play")
-        if _is_sure_to_give_text(site, function, constants, arguments) and not site.heap.is_looked_at(site.at):
+        if _is_sure_to_give_text(site, function, constants, arguments) and not site.heap.is_looked_at(site.own_line()):
             # A log that nothing reads would otherwise cost a call of the host for each line.
             return Primitive("machine", (site.known(0),), Symbols(str, None, frozenset([site.at])), "pos")
         ask = host.ask_for_strings if result is tuple else host.ask

@@ -8,12 +8,13 @@ import functools
 import gc
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from enum import Enum
 from types import BuiltinMethodType, MappingProxyType, MethodType
 from typing import Any
 
 from kibitz.compiler.errors import Unsupported, outliving_change
 from kibitz.compiler.front.code import Span
-from kibitz.compiler.infer import objects
+from kibitz.compiler.infer import interning, objects
 from kibitz.compiler.infer.objects import MISSING
 from kibitz.compiler.infer.typed import Build, Expr, Instance, Known, Primitive
 from kibitz.compiler.infer.types import (
@@ -41,6 +42,7 @@ from kibitz.compiler.infer.types import (
     Type,
     Union,
     Varied,
+    VariedSymbol,
     is_symbol,
     kind,
     members,
@@ -53,7 +55,7 @@ from kibitz.compiler.library.iterator_objects import stand_in
 from kibitz.compiler.library.registry import find_method
 from kibitz.compiler.library.strategy_reads import TRACES
 from kibitz.compiler.machine import RegisterFile
-from kibitz.compiler.slots import Holder, OpenRange, Slot
+from kibitz.compiler.slots import NUMBERS, Holder, OpenRange, Slot
 from kibitz.rules.records import Registers
 from kibitz.rules.value_order import compared_fields
 
@@ -88,6 +90,7 @@ class Heap:
         self._replaced: list[object] = []  # kept alive, so that no other object takes their ids
         self._holders: dict[int, Holder] = {}  # by the index of the slot
         self._by_class: dict[type, HeapRecord] = {}
+        self._interned: dict[Hashable, list[Any] | None] = {}
         self._tuples_of_any_length: dict[Hashable, HeapRecord] = {}
 
     def new_record(self, cls: type) -> HeapRecord:
@@ -114,8 +117,7 @@ class Heap:
         if value is None or cls in (int, float, bool):
             return Const(value)
         if cls is Slot:
-            self._holders.setdefault(value.index, Holder(value))
-            return Varied(value.cls, value.cls is bool, value.index)
+            return self._type_of_slot(value)
         if id(value) in self._references:
             return self._references[id(value)]
         if cls is tuple and len(value) <= LONGEST_FIXED_TUPLE:
@@ -147,8 +149,18 @@ class Heap:
             return self._references[id(value)]
         return Const(value)
 
+    def _type_of_slot(self, slot: Slot) -> Type:
+        self._holders.setdefault(slot.index, Holder(slot))
+        if slot.cls in NUMBERS:
+            return Varied(slot.cls, slot.cls is bool, slot.index)
+        for text in slot.texts:
+            self.strings.setdefault(text, text)
+            self.note_twins(text)
+        values = slot.cls.__members__.values() if issubclass(slot.cls, Enum) else slot.texts
+        return VariedSymbol(slot.cls, frozenset(values), slot=slot.index)
+
     def value_of(self, value: Any) -> Expr:
-        """A constant, except that each number in a slot is loaded from the block."""
+        """A constant, except that each value in a slot is loaded from the block."""
         return self._loaded(self.type_of(value))
 
     def _loaded(self, of: Type) -> Expr:
@@ -156,7 +168,7 @@ class Heap:
             return Known(of)
         if isinstance(of, Struct) and isinstance(plain, Struct):
             return Build(tuple(map(self._loaded, of.parts)), plain)
-        assert isinstance(of, Varied)
+        assert isinstance(of, (Varied, VariedSymbol))
         holder = self.type_of(self._holders[of.slot])
         assert isinstance(holder, Ref)
         return Primitive("load_field", (Known(holder),), self.read(holder.record, "number").type, "number")
@@ -171,6 +183,19 @@ class Heap:
         if first is not value:
             self.merged_classes.add(type(value))
         return first
+
+    def interned(self, record: HeapRecord) -> list[Any] | None:
+        """Its objects in the order of their addresses, if those can stand for their values."""
+        if record is not self._by_class.get(record.cls):
+            return None
+        self.watch(record.census)
+        key = record, len(record.objects), record.is_made_in_play, record.is_mutable
+        if key not in self._interned:
+            self._interned[key] = interning.in_order(record)
+        return self._interned[key]
+
+    def is_interned(self, of: Type) -> bool:
+        return isinstance(of, Ref) and self.interned(of.record) is not None
 
     def could_tell_merged_objects(self) -> bool:
         written = {record.cls for record in self.records if record.is_mutable}
@@ -211,6 +236,7 @@ class Heap:
         self.objects[id(value)] = value
         self._references[id(value)] = reference = Ref(record, origin, id(value))
         record.objects.append(value)
+        record.census.changed()
         for name in list(record.fields):
             self._take_in(record, name, [value])
         return reference
@@ -260,8 +286,9 @@ class Heap:
         if reference.origins & IN_MODULE:
             raise outliving_change(f"changing a {reference.record.cls.__name__} of the module or the class")
         found = self.field(reference.record, name)
-        if reference.origins & BEFORE_PLAY:
+        if reference.origins & BEFORE_PLAY and not found.is_written:
             found.mark()
+            reference.record.root().census.changed()
 
     def join(self, old: Type, new: Type) -> Type:
         """The least type that holds both. It is `old` itself if that holds `new`."""

@@ -53,6 +53,7 @@ class Inference(InferenceState):
         self.is_outlined = is_outlined
         self._visited: set[Instance] = set()
         self._findings: dict[Instance, dict[Statement, Uncompilable]] = {}
+        self._literals: dict[Literal, Expr] = {}
         self._after_a_finding: Type = NEVER
 
     def run(self, entries: Sequence[FunctionType]) -> list[Instance]:
@@ -145,7 +146,9 @@ class Inference(InferenceState):
         try:
             if isinstance(statement, Move):
                 value = self._operand(statement.source, variables)
-                return value if statement.target.is_temporary or site.instance.code.is_library else site.lasting(value)
+                target, code = statement.target, site.instance.code
+                is_read_once = target.is_temporary or target.name in code.looped_once
+                return value if is_read_once or code.is_library else site.lasting(value)
             if isinstance(statement.callee, Literal) and statement.callee.value is intrinsics.is_at_hand:
                 return site.known(_is_at_hand(statement.arguments[0], variables))
             callee = self._operand(statement.callee, variables)
@@ -158,7 +161,7 @@ class Inference(InferenceState):
             problem = error if isinstance(error, Unsupported) else own_fault(error)
             if package := self._package_entered():
                 problem = library_in_play(package)
-            finding = Uncompilable(site.at.file, site.at.line, problem.construct, problem.advice)
+            finding = Uncompilable(site.own_line().file, site.at.line, problem.construct, problem.advice)
             self._findings.setdefault(site.instance, {})[statement] = finding
             return Known(self._after_a_finding)
 
@@ -172,9 +175,12 @@ class Inference(InferenceState):
 
     def _operand(self, operand: Operand, variables: Variables) -> Expr:
         if isinstance(operand, Literal):
-            return self.heap.value_of(operand.value)
+            value = self._literals.get(operand) or self.heap.value_of(operand.value)
+            if isinstance(value, Known):
+                self._literals[operand] = value
+            return value
         its_type = variables.get(operand.name, UNBOUND)
-        if UNBOUND not in members(its_type):
+        if not isinstance(its_type, (Const, Union)) or UNBOUND not in members(its_type):
             return Read(operand.name, its_type)
         bound = union_of([member for member in members(its_type) if member != UNBOUND])
         return FAIL if bound is NEVER else Narrow(Read(operand.name, its_type), bound, checks=True)

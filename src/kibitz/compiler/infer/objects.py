@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import dataclasses
 import functools
 import gc
 import itertools
@@ -13,7 +14,7 @@ from types import FunctionType, MappingProxyType, MemberDescriptorType, MethodTy
 from typing import Any
 
 from kibitz.rules.deterministic import OrderedFrozenSet, OrderedSet
-from kibitz.rules.value_order import order_key
+from kibitz.rules.value_order import compared_fields, order_key
 
 VECTORS = (list, tuple, dict, set, frozenset, collections.deque)
 _MODELLED = {*VECTORS, object, SimpleNamespace, collections.Counter, collections.defaultdict, collections.OrderedDict}
@@ -136,8 +137,18 @@ def hash_disagrees(cls: Any, instances: list[Any]) -> bool:
         return False
     if cls.__hash__ is object.__hash__:
         return True
+    if _hashes_compared_fields(cls):
+        return False
     try:
         pairs = itertools.combinations(instances[:_MOST_COMPARED], 2)
         return any(one == other and hash(one) != hash(other) for one, other in pairs)
     except Exception:
         return False
+
+
+def _hashes_compared_fields(cls: Any) -> bool:
+    owners = {next(base for base in cls.__mro__ if name in vars(base)) for name in ("__eq__", "__hash__")}
+    is_generated = getattr(getattr(cls.__hash__, "__code__", None), "co_filename", "") == "<string>"
+    if len(owners) > 1 or not is_generated or compared_fields(cls) is None:
+        return False
+    return all(field.compare or not field.hash for field in dataclasses.fields(cls))

@@ -108,7 +108,7 @@ def _new(site: Site, cls: Expr, *items: Expr) -> Expr:
 def _new_like(site: Site, original: Expr) -> Expr:
     assert isinstance(original.type, Ref)
     record = original.type.record.root()
-    record.is_made_in_play = True
+    record.note_made_in_play()
     for name in {name for each in record.objects for name in objects.own_field_names(each)}:
         site.heap.field(record, name)
     return Primitive("new_like", (original,), Ref(record, site.origin))
@@ -254,7 +254,7 @@ def _save_position(site: Site, address: Expr, canonical: Expr) -> Expr:
 
 @rule(intrinsics.users_line)
 def _users_line(site: Site) -> Expr:
-    return site.known(site.at.line)
+    return site.known(site.own_line().line)
 
 
 def _outlined(name: str, result: Type, site: Site, value: Expr, *rest: Expr) -> Expr:

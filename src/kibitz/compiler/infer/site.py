@@ -74,6 +74,11 @@ class Site:
             return self.instance.called_from
         return self.statement.at
 
+    def own_line(self) -> Span:
+        """As `at`, for a type or a value that depends on it."""
+        self.instance.tie()
+        return self.at
+
     def known(self, value: Any) -> Expr:
         return self.heap.value_of(value)
 
@@ -157,10 +162,11 @@ class Site:
 
     def allocate(self, cls: type) -> Ref:
         key = self.statement, cls
+        self.instance.tie()
         if key not in self.instance.record_at:
             self.instance.record_at[key] = self.heap.new_record(cls)
         record = self.instance.record_at[key].root()
-        record.is_made_in_play = True
+        record.note_made_in_play()
         return Ref(record, self.origin)
 
     @property

@@ -23,6 +23,7 @@ class InferenceState(ABC):
         self.call = call  # `calls.call`, which applies the rules that in turn need it
         self.is_outlined = False
         self.shared: dict[Hashable, Instance] = {}
+        self.pool: dict[Hashable, Instance] = {}
         self.active: list[Instance] = []
         self.handled = Field()  # the classes that except clauses name
         self.raised = Field()

@@ -125,10 +125,13 @@ class Instance:
     code: Code
     role: Role
     parameters: list[Type]
-    parent: "Instance | None"  # the one caller, of an instance that is made for one call
+    parent: "Instance | None"  # the first caller, of an instance that is made for one call
     called_from: Span  # the nearest line of the user's
     is_rare: bool = False
     stays_apart: bool = False
+    is_memoised: bool = False  # whether the library vouches that it is pure, and costly
+    is_pooled: bool = False  # whether it serves all calls with just these types, and so is never widened
+    is_tied: bool = False  # to its one call, since it makes an object, or goes by the user's line
     result: Type = NEVER
     entries: dict[int, Variables] = field(default_factory=dict)
     blocks: dict[int, TypedBlock] = field(default_factory=dict)
@@ -138,6 +141,15 @@ class Instance:
     callees: dict["Instance", None] = field(default_factory=dict)
     callee_at: dict[Hashable, "Instance"] = field(default_factory=dict)
     record_at: dict[tuple[Statement | None, type], HeapRecord] = field(default_factory=dict)
+
+    def tie(self) -> None:
+        """Those that have shared it must look again."""
+        instance: Instance | None = self
+        while instance is not None and not instance.is_tied:
+            instance.is_tied = True
+            for caller in instance.callers if instance.is_pooled else ():
+                caller.is_stale = True
+            instance = None if instance.is_pooled else instance.parent
 
     def __repr__(self) -> str:
         return f"<instance of {self.code.name}>"

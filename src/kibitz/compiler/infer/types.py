@@ -19,21 +19,24 @@ class Special(Enum):
 NEVER, UNKNOWN = Special.NEVER, Special.UNKNOWN
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Const:
     """One value, known before play. It takes no memory."""
 
-    value: Any
+    __slots__ = ("_identity", "value")
+    __match_args__ = ("value",)
 
-    def _identity(self) -> tuple[type, object]:
-        cls = type(self.value)
-        return (cls, repr(self.value) if cls is float else self.value if cls in (int, str) else id(self.value))
+    def __init__(self, value: Any) -> None:
+        self.value, cls = value, type(value)
+        self._identity = cls, repr(value) if cls is float else value if cls is int or cls is str else id(value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Const) and self._identity() == other._identity()
+        return type(other) is Const and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self._identity())
+        return hash(self._identity)
+
+    def __repr__(self) -> str:
+        return f"Const({self.value!r})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +63,13 @@ class Symbols:
     cls: type
     values: frozenset[Any] | None
     unmade_at: frozenset[Span] = frozenset()  # the lines whose strings are left unmade until something looks at one
+
+
+@dataclass(frozen=True, slots=True)
+class VariedSymbol(Symbols):
+    """As `Varied`."""
+
+    slot: int = 0
 
 
 TEXT = Symbols(str, None)
@@ -123,6 +133,7 @@ class HeapRecord:
     fields: dict[str, Field] = field(default_factory=dict)
     objects: list[Any] = field(default_factory=list)  # those made before play
     names: Field = field(default_factory=Field)  # for those who must hear of a new field
+    census: Field = field(default_factory=Field)  # for those who must hear of a new object, or of a changed one
     is_made_in_play: bool = False
     is_touched_by_strategy: bool = False
 
@@ -139,6 +150,11 @@ class HeapRecord:
     @property
     def is_mutable(self) -> bool:
         return any(each.is_written for each in self.root().fields.values())
+
+    def note_made_in_play(self) -> None:
+        if not self.is_made_in_play:
+            self.is_made_in_play = True
+            self.census.changed()
 
     def is_written(self, name: str) -> bool:
         found = self.root().fields.get(name)
@@ -253,6 +269,10 @@ def depth(of: Type) -> int:
     return isinstance(of, Struct) + max(map(depth, inner_types(of)), default=0)
 
 
+def holds_generator(of: Type) -> bool:
+    return isinstance(of, Generator) or any(map(holds_generator, inner_types(of)))
+
+
 def references_in(of: Type) -> list[Ref]:
     return [of] if isinstance(of, Ref) else [reference for each in inner_types(of) for reference in references_in(each)]
 
@@ -273,6 +293,8 @@ def without_slots(of: Type) -> Type:
     """It is `of` itself if that has none."""
     if isinstance(of, Varied):
         return {int: INT, float: FLOAT, bool: BOOL}[of.cls]
+    if isinstance(of, VariedSymbol):
+        return Symbols(of.cls, of.values)
     if isinstance(of, Struct):
         parts = tuple(map(without_slots, of.parts))
         return of if all(a is b for a, b in zip(parts, of.parts, strict=True)) else Struct(of.cls, parts)

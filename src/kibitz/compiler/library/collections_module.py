@@ -31,7 +31,10 @@ def _add_count(counts: Any, key: Any, amount: Any) -> None:
 
 
 def _add_counts(counts: Any, source: Any, named: Any, sign: int) -> None:
-    if isinstance(source, Mapping):
+    if type(source) is dict and size(counts) == 0:
+        for key, amount in source.items():
+            push(counts, (key, 0 + sign * amount))
+    elif isinstance(source, Mapping):
         for key, amount in source.items():
             _add_count(counts, key, sign * amount)
     elif source is not None:
@@ -103,16 +106,28 @@ def _paired(counts: Any, other: Any) -> Iterator[Any]:
             yield key, 0, count
 
 
+def _combined(counts: Any, other: Any, combine: Any) -> Any:
+    result = new(Counter)
+    for key, ours in counts.items():
+        count = combine(ours, other.get(key, 0))
+        lists.append_if(result, (key, count), bool(count > 0))
+    for key, theirs in other.items():
+        count = combine(0, theirs)
+        if count > 0 and key not in counts:
+            push(result, (key, count))
+    return result
+
+
 def _multiset_operator(name: str, combine: Any) -> None:
     @method(f"__{name}__", Counter)
     def operate(counts: Any, other: Any) -> Any:
         if not isinstance(other, Counter):
             return NotImplemented
-        return _positive((key, combine(ours, theirs)) for key, ours, theirs in _paired(counts, other))
+        return _combined(counts, other, combine)
 
     @method(f"__i{name}__", Counter)
     def operate_in_place(counts: Any, other: Any) -> Any:
-        result = _positive((key, combine(ours, theirs)) for key, ours, theirs in _paired(counts, other))
+        result = _combined(counts, other, combine)
         counts.clear()
         for entry in result.items():
             push(counts, entry)

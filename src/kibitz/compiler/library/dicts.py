@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import Any
 
-from kibitz.compiler.heap_intrinsics import load, new, new_like, set_size, size, store, store_linked
-from kibitz.compiler.intrinsics import build, check_hashable, is_flat, lasting, parts, plus, select
+from kibitz.compiler.heap_intrinsics import are_interned, load, new, new_like, set_size, size, store, store_linked
+from kibitz.compiler.intrinsics import build, check_hashable, is_flat, is_mixed, lasting, parts, plus, select
 from kibitz.compiler.library import sets
 from kibitz.compiler.library.hash_tables import find_by_hash
 from kibitz.compiler.library.lists import insert_at, remove_at
 from kibitz.compiler.library.registry import METHODS, method, overload
 from kibitz.compiler.library.sequences import forwards, push
 from kibitz.compiler.library.syntax_support import give_up, pairs_of
+from kibitz.compiler.simd_intrinsics import is_narrow
 from kibitz.rules.dialect import add_words, shared
 
 _DICTS = (dict, OrderedDict)
@@ -31,6 +32,14 @@ def find(entries: Any, key: Any) -> int:
     if index > (_FEW_TUPLES if isinstance(key, tuple) else _FEW):
         return find_by_hash(entries, key)
     found: int = -1
+    if index == 0:
+        return found
+    if _is_one_word_with(entries, key) and is_narrow(entries):
+        # To look at all the places costs less than to stop at one that is up to chance.
+        for place in range(_FEW - 1, -1, -1):
+            found = select(bool(load(entries, place)[0] == key), place, found)
+        found = select(found < index, found, -1)
+        return found
     while index > 0:
         index = add_words(index, -1)
         if is_flat(key):
@@ -38,6 +47,13 @@ def find(entries: Any, key: Any) -> int:
         elif load(entries, index)[0] == key:
             return index
     return found
+
+
+def _is_one_word_with(entries: Any, key: Any) -> Any:
+    """Whether to compare the key with any bytes at all is harmless. The types alone tell."""
+    if is_mixed(key) or is_mixed(held := load(entries, 0)[0]):
+        return False
+    return are_interned(key, held) or (is_flat(key) and type(key) is type(held) and not isinstance(key, tuple))
 
 
 def _remove_entry(entries: Any, index: int) -> Any:

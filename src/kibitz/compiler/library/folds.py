@@ -17,6 +17,14 @@ def add_if(total: Any, item: Any, is_wanted: bool) -> Any:
     return total + item if is_wanted else total
 
 
+def lesser(first: Any, second: Any) -> Any:
+    return second if second < first else first
+
+
+def greater(first: Any, second: Any) -> Any:
+    return second if second > first else first
+
+
 def challenged(leader: Any, item: Any, beats: Any, key: Any) -> Any:
     """A leader is None, or the best item so far and its key."""
     rank = item if key is None else key(item)

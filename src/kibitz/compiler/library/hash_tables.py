@@ -6,8 +6,17 @@ own chain. The links are made when a search needs them, so all else ignores them
 
 from typing import Any
 
-from kibitz.compiler.heap_intrinsics import address_of, load, load_link, load_linked, size, store_link, store_linked
-from kibitz.compiler.intrinsics import LINKS, by_case, compute, is_fixed_tuple, machine, symbol_number
+from kibitz.compiler.heap_intrinsics import (
+    address_of,
+    are_interned,
+    load,
+    load_link,
+    load_linked,
+    size,
+    store_link,
+    store_linked,
+)
+from kibitz.compiler.intrinsics import LINKS, by_case, compute, is_fixed_tuple, is_flat, machine, select, symbol_number
 from kibitz.compiler.library.instances import compared_key
 from kibitz.compiler.library.sequences import forwards
 from kibitz.compiler.library.sort import family_of
@@ -36,11 +45,12 @@ def _hash(key: Any) -> Any:
     if family == value_order.ENUM:
         return symbol_number(key)
     if family == value_order.DATACLASS:
-        return _hash(compared_key(key))
+        return address_of(key) if are_interned(key) else _hash(compared_key(key))
     if family == value_order.FROZENSET:
         bits = 0
         for item in forwards(key):
-            bits = add_words(bits, _mixed(1, item))
+            mixed = _mixed(item)
+            bits = add_words(bits, mixed ^ shift_word(mixed, 29))
         return bits
     if family == value_order.TUPLE:
         return _hash_items(0, key)
@@ -49,18 +59,22 @@ def _hash(key: Any) -> Any:
 
 def _hash_items(bits: int, items: Any) -> int:
     if is_fixed_tuple(items):
-        return _hash_items(_mixed(bits, items[0]), items[1:]) if len(items) else bits
+        return _hash_items(_with_next(bits, items[0]), items[1:]) if len(items) else bits
     for item in forwards(items):
-        bits = _mixed(bits, item)
+        bits = _with_next(bits, item)
     return bits
 
 
-def _mixed(bits: int, key: Any) -> int:
-    return multiply_words(add_words(bits ^ shift_word(bits, 29), by_case(_hash, key)), word(0x9E3779B97F4A7C15))
+def _with_next(bits: int, item: Any) -> int:
+    return add_words(multiply_words(bits, 0x2545F4914F6CDD1D), by_case(_hash, item))
+
+
+def _mixed(key: Any) -> int:
+    return multiply_words(by_case(_hash, key), word(0x9E3779B97F4A7C15))
 
 
 def _bucket(key: Any, count: int) -> int:
-    return shift_word(_mixed(0, key), 63 - count.bit_length())
+    return shift_word(_mixed(key), 63 - count.bit_length())
 
 
 @shared
@@ -84,6 +98,13 @@ def find_by_hash(entries: Any, key: Any) -> int:
         _link(entries)
     bucket = _bucket(key, size(entries))
     index: int = load_link(entries, bucket // _HEADS, bucket % _HEADS)
+    if is_flat(key) and is_flat(_key_at(entries, 0)):
+        # Most chains have one entry or none, and so need no branch that is up to chance.
+        first = select(index < 0, 0, index)
+        is_found, following = bool(_key_at(entries, first) == key), load_link(entries, first, _NEXT)
+        if not machine("seldom", bool, (index >= 0) & (following >= 0) & (not is_found)):
+            found: int = select(is_found, first, -1)
+            return found
     while index >= 0 and not _key_at(entries, index) == key:  # noqa: SIM201
         index = load_link(entries, index, _NEXT)
     return index

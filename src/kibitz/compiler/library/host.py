@@ -5,10 +5,12 @@ import operator
 from typing import Any
 
 from kibitz.compiler.intrinsics import call_host, from_word, tell_host
+from kibitz.compiler.library.registry import memoised
 from kibitz.compiler.machine import MACHINE, MEMO_KEY_WORDS, MEMO_SLOTS, MemoSlot
 from kibitz.rules.dialect import multiply_words, rare, shared, shift_word, word
 
 
+@memoised
 def ask(function: Any, result: type, arguments: Any) -> Any:
     return from_word(result, _answer(tell_host((function, result, arguments))))
 

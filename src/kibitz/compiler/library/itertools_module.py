@@ -5,11 +5,12 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
-from kibitz.compiler.heap_intrinsics import load, new
-from kibitz.compiler.intrinsics import compute, consume, is_constant, is_fixed_tuple, lasting, poll, step
+from kibitz.compiler.heap_intrinsics import load, new, reserve, set_size
+from kibitz.compiler.intrinsics import compute, consume, is_constant, is_fixed_tuple, lasting, plus, poll, step
 from kibitz.compiler.library.iteration import iterators
 from kibitz.compiler.library.lists import reverse_between
 from kibitz.compiler.library.registry import METHODS, overload
+from kibitz.compiler.simd_intrinsics import store_last
 
 _LONGEST_FIXED = 8
 
@@ -219,7 +220,13 @@ def _picked(pool: Any, indexes: Any, count: int) -> Any:
     """A tuple whose length is known before play needs no memory."""
     if is_constant(count) and count <= _LONGEST_FIXED:
         return _picked_at(pool, indexes, compute(tuple, None, range(count)))
-    return tuple(load(pool, load(indexes, place)) for place in range(count))
+    picked, place = new(tuple), 0
+    reserve(picked, count)
+    while place < count:
+        store_last(picked, place, load(pool, load(indexes, place)))
+        place = plus(place, 1)
+    set_size(picked, count)
+    return picked
 
 
 def _picked_at(pool: Any, indexes: Any, places: Any) -> Any:

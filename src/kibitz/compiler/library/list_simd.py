@@ -4,8 +4,8 @@ from typing import Any
 
 from kibitz.compiler.heap_intrinsics import size
 from kibitz.compiler.intrinsics import machine, plus, select
-from kibitz.compiler.simd_intrinsics import equal_lanes, first_bytes, lane_count
-from kibitz.rules.dialect import add_words, apart, multiply_words, shared, up_to
+from kibitz.compiler.simd_intrinsics import equal_lanes, first_bytes, holds_bytes, lane_count
+from kibitz.rules.dialect import add_words, apart, multiply_words, shared, shift_word, up_to
 from kibitz.rules.pile import Pile
 
 _BYTE_LANES = 7
@@ -63,6 +63,16 @@ def _count_among_many(items: Any, wanted: Any) -> int:
 def _count_first(bits: int, lanes: int) -> int:
     count: int = machine("count_ones", int, bits & machine("low_bits", int, lanes))
     return count
+
+
+def are_short_bytes(items: Any, other: Any) -> Any:
+    return holds_bytes(items) and holds_bytes(other) and size(items) | size(other) <= _BYTE_LANES
+
+
+def as_one_word(items: Any) -> Any:
+    """Short lists of bytes compare as these words do."""
+    turned = machine("reverse_bytes", int, first_bytes(items, 0, size(items), False))
+    return shift_word(turned, 1) | size(items)
 
 
 def sum_of_bytes(items: Any) -> Any:

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from kibitz.compiler.intrinsics import machine
-from kibitz.compiler.library.numbers import libm
-from kibitz.compiler.library.registry import overload
+from kibitz.compiler.library.numbers import float_power, libm
+from kibitz.compiler.library.registry import memoised, overload
 from kibitz.compiler.library.sequences import as_index
 from kibitz.rules.dialect import shared
 
@@ -33,7 +33,7 @@ def _log(number: Any, base: Any = None) -> Any:
 
 @overload(math.pow)
 def _pow(base: Any, exponent: Any) -> Any:
-    return libm("pow", _real(base), _real(exponent))
+    return float_power(_real(base), _real(exponent))
 
 
 @overload(math.fabs)
@@ -110,6 +110,7 @@ def _lcm(*numbers: Any) -> int:
 
 
 @overload(math.perm)
+@memoised
 @shared
 def _perm(items: int, taken: Any = None) -> int:
     taken = items if taken is None else taken
@@ -124,6 +125,7 @@ def _factorial(number: int) -> int:
 
 
 @overload(math.comb)
+@memoised
 @shared
 def _comb(items: int, taken: int) -> int:
     if items < 0 or taken < 0:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from kibitz.compiler.intrinsics import compute, is_constant, machine
-from kibitz.compiler.library.registry import method, overload
+from kibitz.compiler.library.registry import memoised, method, overload
 from kibitz.compiler.library.syntax_support import give_up
 from kibitz.rules.dialect import shared
 
@@ -33,6 +33,8 @@ def int_power(base: int, exponent: int) -> float:
     return natural_power(+base, +exponent) if exponent >= 0 else float_power(float(base), float(exponent))
 
 
+@memoised
+@shared
 def float_power(base: float, exponent: float) -> Any:
     return libm("pow", base, exponent)
 

@@ -27,6 +27,12 @@ def method(names: str, *classes: type) -> Callable[[Function], Function]:
     return register
 
 
+def memoised(function: Function) -> Function:
+    """Its result depends on its arguments alone, and costs more to work out than to look up."""
+    function.__dict__["kibitz_memoised"] = True
+    return function
+
+
 def find_method(cls: type, name: str) -> Any:
     """The twin of one of Python's own methods, or None."""
     for base in cls.__mro__:

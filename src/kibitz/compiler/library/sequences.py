@@ -6,8 +6,25 @@ from collections.abc import Iterator
 from typing import Any
 
 from kibitz.compiler.heap_intrinsics import load, new, reserve, set_size, size, store
-from kibitz.compiler.intrinsics import index_below, is_fixed_tuple, is_flat, machine, plus, select, yields_parts
-from kibitz.compiler.library.list_simd import count_by_lanes, find_by_lanes, has_by_lanes, underlying
+from kibitz.compiler.intrinsics import (
+    by_case,
+    index_below,
+    is_fixed_tuple,
+    is_flat,
+    is_mixed,
+    machine,
+    plus,
+    select,
+    yields_parts,
+)
+from kibitz.compiler.library.list_simd import (
+    are_short_bytes,
+    as_one_word,
+    count_by_lanes,
+    find_by_lanes,
+    has_by_lanes,
+    underlying,
+)
 from kibitz.compiler.library.registry import method, overload
 from kibitz.compiler.simd_intrinsics import copy_items, has_lanes, holds_bytes, store_last
 from kibitz.rules.dialect import add_words, index_of, shared
@@ -160,10 +177,14 @@ def find(items: Any, wanted: Any, index: int, stop: int) -> int:
 
 
 @overload(index_of)
-def _index_or_minus_one(items: Any, wanted: Any) -> int:
+def _index_or_minus_one(items: Any, wanted: Any) -> Any:
+    return by_case(_index_of_one, items, wanted)
+
+
+def _index_of_one(items: Any, wanted: Any) -> int:
     if has_lanes(items, wanted):
         found = find_by_lanes(items, wanted, 0, size(items))
-        if found >= 0:
+        if found >= 0 and not is_mixed(load(items, found)):
             # Then whoever goes on to read that item need not wait for the search.
             machine("assume", bool, load(items, found) == (wanted & 255 if holds_bytes(items) else wanted))
         return found
@@ -262,6 +283,8 @@ def _compare(test: Any, items: Any, other: Any) -> Any:
         if items[0] == other[0]:
             return _compare(test, items[1:], other[1:])
         return test is not operator.eq and test(items[0], other[0])
+    if are_short_bytes(items, other):
+        return test(as_one_word(items), as_one_word(other))
     index = 0
     while index < length(items) and index < length(other):
         ours, theirs = at(items, index), at(other, index)

@@ -4,17 +4,34 @@ import sys
 from enum import Flag
 from typing import Any
 
-from kibitz.compiler.heap_intrinsics import load, size, store
-from kibitz.compiler.intrinsics import by_case, compute, is_fixed_tuple, is_flat, plus, symbol_number
+from kibitz.compiler.heap_intrinsics import (
+    address_of,
+    are_interned,
+    load,
+    reserve,
+    set_size,
+    size,
+    sorts_by_address,
+    store,
+)
+from kibitz.compiler.intrinsics import by_case, compute, is_fixed_tuple, is_flat, plus, select, symbol_number
 from kibitz.compiler.library.instances import compared_key
-from kibitz.compiler.library.lists import reverse_between
+from kibitz.compiler.library.list_simd import are_short_bytes, as_one_word
+from kibitz.compiler.library.lists import insert_at, reverse_between
 from kibitz.compiler.library.registry import method, overload
 from kibitz.compiler.library.sequences import at, length, unrolled
 from kibitz.compiler.library.syntax_support import give_up
+from kibitz.compiler.simd_intrinsics import (
+    ROW_LANES,
+    are_ranked_by_bits,
+    has_room_for_row,
+    holds_numbers,
+    insert_by_lanes,
+)
 from kibitz.rules import value_order
-from kibitz.rules.dialect import shared
+from kibitz.rules.dialect import insert_in_order, shared
 
-_FEW = 24
+_FEW, _FEW_NUMBERS = 24, 10
 # CPython merges longer lists, and from 3.13 on it finds the first run in another way.
 _LONGEST_AS_CPYTHON = 63 if sys.version_info < (3, 13) else 0
 
@@ -29,7 +46,9 @@ def _sorted(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
 @method("sort", list)
 def _sort(items: Any, *, key: Any = None, reverse: Any = False) -> None:
     if key is None:
-        if all(_is_plainly_ordered(item) for item in items):
+        if holds_numbers(items) and size(items) <= _FEW_NUMBERS and not reverse:
+            _sort_numbers(items)
+        elif all(_is_plainly_ordered(item) for item in items):
             _insertion_sort(items, _more if reverse else _less)
         else:
             _sort_as_cpython(items, _less, bool(reverse))
@@ -60,6 +79,8 @@ def _is_plainly_ordered(value: Any) -> Any:
 @shared
 def _is_ordered_case(value: Any) -> Any:
     owner = compute(_comparison_owner, None, type(value))
+    if (owner == "dataclass" and sorts_by_address(value)) or holds_numbers(value):
+        return True
     if owner == "dataclass":
         return _is_plainly_ordered(compared_key(value))
     if owner not in ("tuple", "list"):
@@ -121,18 +142,46 @@ def _key_more(item: Any, other: Any) -> Any:
 def _insertion_sort(items: Any, goes_before: Any, done: int = 1, few: int = _FEW) -> None:
     """Stable. A game's lists are short; in a longer one the place is found by halving, and only the moves add up."""
     while done < size(items):
-        item, low, high = load(items, done), 0, done
+        item, low, high = load(items, done), 0, 0 if done < few else done
         while low < high:
-            middle = plus(high, -1) if done < few else plus(low, high) >> 1
+            middle = plus(low, high) >> 1
             if goes_before(item, load(items, middle)):
                 high = middle
             else:
                 low = plus(middle, 1)
         hole = done
-        while hole > low:
+        while hole > low and (done >= few or goes_before(item, load(items, plus(hole, -1)))):
             store(items, hole, load(items, plus(hole, -1)))
             hole = plus(hole, -1)
-        store(items, low, item)
+        store(items, hole, item)
+        done = plus(done, 1)
+
+
+@overload(insert_in_order)
+def _insert_in_order(items: Any, item: Any) -> int:
+    index: int = size(items)
+    reserve(items, plus(index, 1))
+    if are_ranked_by_bits(items, item) and index < ROW_LANES and has_room_for_row(items):
+        place: int = insert_by_lanes(items, item)
+        set_size(items, plus(index, 1))
+        return place
+    while index > 0 and comes_before(item, load(items, plus(index, -1))):
+        index = plus(index, -1)
+    insert_at(items, index, item)
+    return index
+
+
+@shared
+def _sort_numbers(items: Any) -> None:
+    """It takes the same steps whatever the numbers are, so no branch is up to chance."""
+    done = 1
+    while done < size(items):
+        item, index = load(items, done), 0
+        while index < done:
+            other = load(items, index)
+            store(items, index, select(item < other, item, other))
+            item, index = select(item < other, other, item), plus(index, 1)
+        store(items, done, item)
         done = plus(done, 1)
 
 
@@ -175,6 +224,10 @@ def _comes_before(left: Any, right: Any) -> Any:
         if isinstance(left, Flag):
             return getattr(left, "_sort_order_", -1) < getattr(right, "_sort_order_", -1)
         return symbol_number(left) < symbol_number(right)
+    if are_interned(left, right):
+        return address_of(left) < address_of(right)
+    if ours[0] == value_order.TUPLE and are_short_bytes(left, right):
+        return as_one_word(left) < as_one_word(right)
     if ours[0] == value_order.DATACLASS:
         return _sequence_before(compared_key(left), compared_key(right))
     return (ours[0] == value_order.TUPLE or ours[0] == value_order.FROZENSET) and _sequence_before(left, right)

@@ -1,9 +1,9 @@
-"""Lets setups that differ only in some numbers share one compiled program."""
+"""Lets setups that differ only in some numbers, strings or enum members share one compiled program."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kibitz.compiler.slots import Varying
+from kibitz.compiler.slots import Places, Varying
 from kibitz.engine.core.interface import Setup
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class SharingSetup(Setup):
-    slots: tuple[int, ...] = ()  # places in the census. They change how soon play starts, and no result
+    slots: Places = ()  # they change how soon play starts, and no result
 
 
 def constants_of(setup: Setup) -> "ConstantScan":

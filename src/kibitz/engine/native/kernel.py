@@ -1,5 +1,6 @@
 """The loop that plays a batch natively. It counts how often each figure took each value, and the host does the rest."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -103,7 +104,8 @@ def _report_no_read(holder: Any, manner: Any, argument: Any = None) -> None:
 
 def batch_source(setup: Setup) -> Source:
     native = StraightTable(setup)
-    return source_for(setup, native, batch_entry(setup, native, native.play))
+    source = source_for(setup, native, batch_entry(setup, native, native.play))
+    return dataclasses.replace(source, merges_equal_objects=True)
 
 
 def is_crowd(setup: Setup) -> bool:

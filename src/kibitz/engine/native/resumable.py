@@ -176,7 +176,7 @@ def stepping_source(setup: Setup, native: SteppingTable, *entries: Any, for_solv
             dialect.report_secrets: lambda *facts: secrets.report(*facts),
         }
         source = dataclasses.replace(source, memories=(*source.memories, secrets))
-    return dataclasses.replace(source, overloads=overloads, merges_equal_objects=for_solver)
+    return dataclasses.replace(source, overloads=overloads, merges_equal_objects=for_solver, may_draft=not for_solver)
 
 
 def _tell(stop: int, branches: int, probability: float, taken: int) -> None:

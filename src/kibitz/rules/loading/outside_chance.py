@@ -177,7 +177,7 @@ def _uses(code: CodeType, namespace: Mapping[str, Any], enclosed: Mapping[str, A
             local[name], value = value, None
         elif step.opname != "EXTENDED_ARG":
             value = None
-        if source := source or _source(value):
+        if source := source or (None if value is None else _source(value)):
             yield place_in(code, step.offset), source
 
 

@@ -155,7 +155,13 @@ def features_source(setup: Setup, layout: TableLayout) -> Source:
     overloads = {**source.overloads, **NATIVE_OVERLOADS, **VIEW_OVERLOADS, **_OVERLOADS}
     overloads |= {table_in_use: lambda: front, observer: lambda: recall}
     return dataclasses.replace(
-        source, overloads=overloads, memories=(recall,), merges_equal_objects=True, is_outlined=True, packs_quickly=True
+        source,
+        overloads=overloads,
+        memories=(recall,),
+        may_draft=True,
+        merges_equal_objects=True,
+        is_outlined=True,
+        packs_quickly=True,
     )
 
 

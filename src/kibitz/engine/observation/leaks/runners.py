@@ -137,6 +137,7 @@ def _source(setup: Setup, layout: TableLayout, varying: Varying | None) -> Sourc
         merges_equal_objects=True,
         is_outlined=True,
         makes_all_strings=True,
+        may_draft=True,
     )
 
 
