@@ -38,8 +38,8 @@ def find(entries: Any, key: Any) -> int:
         # To look at all the places costs less than to stop at one that is up to chance.
         for place in range(_FEW - 1, -1, -1):
             found = select(bool(load(entries, place)[0] == key), place, found)
-        found = select(found < index, found, -1)
-        return found
+        first: int = select(found < index, found, -1)
+        return first
     while index > 0:
         index = add_words(index, -1)
         if is_flat(key):
