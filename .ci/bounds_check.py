@@ -9,6 +9,8 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from workbench_check import play_at_the_workbench
+
 CHECKOUT = Path(__file__).resolve().parent.parent
 PROJECT = CHECKOUT / "pyproject.toml"
 
@@ -74,7 +76,9 @@ def try_oldest(folder: Path) -> None:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     environment["KIBITZ_CACHE"] = str(folder / "cache")
     for line, status in (dict.fromkeys(commands, 0) | MORE_COMMANDS).items():
-        run([program, *shlex.split(line, comments=True)], status, env=environment, cwd=folder)
+        if line.split()[0] != "open":
+            run([program, *shlex.split(line, comments=True)], status, env=environment, cwd=folder)
+    play_at_the_workbench(program, name, environment, folder)
 
 
 def main() -> None:

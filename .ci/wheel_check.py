@@ -13,8 +13,10 @@ import venv
 import zipfile
 from pathlib import Path
 
+from workbench_check import play_at_the_workbench
+
 CHECKOUT = Path(__file__).resolve().parent.parent
-KINDS = {".py", ".rcy", ".csv", ".html", ".css", ".js", ".typed"}
+KINDS = {".py", ".rcy", ".csv", ".html", ".css", ".js", ".svg", ".typed"}
 
 
 def require(holds: object, complaint: str) -> None:
@@ -57,6 +59,8 @@ def try_out(requirement: str, folder: Path) -> None:
     require("Pairs" in (folder / "pairs.html").read_text(encoding="utf-8").title(), "the report is not about Pairs")
     for game in ("river_barons", "pairs_recycle"):
         kibitz("simulate", game, "--games", "5", "--engine", "python")
+    kibitz("new", "trial")
+    play_at_the_workbench(shutil.which("kibitz", path=programs), "trial.py", environment, folder)
     refusal = kibitz("simulate", "pig", "--cluster", "local", status=1)
     require("kibitz[cluster]" in refusal, f"without its extra, --cluster says:\n{refusal}")
 

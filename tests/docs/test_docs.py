@@ -350,6 +350,20 @@ BOUNDS = {
     "rules.decks.grid.MOST_CELLS": " {} cells",
     "rules.source.error_messages.MOST_DEPTH": "| {} nested calls",
     "rules.seat_layout.MOST_PLAYERS": "| {} seats |",
+    "analysis.playtest.review._MOST_CHOICES": "at {} of a seat's choices",
+    "report.play.prompts.MOST_OPTIONS": "A table lists {} options",
+    "workbench.limits.ANSWER_SECONDS": "a move | {} seconds",
+    "workbench.limits.MOST_COMMENT": "comments of {} characters",
+    "workbench.limits.MOST_COMMENTS": "and {} comments",
+    "workbench.limits.MOST_CONNECTIONS": "| {} pages open",
+    "workbench.limits.MOST_MESSAGES": "{} messages in",
+    "workbench.limits.MOST_MESSAGE_BYTES": "message | {} bytes",
+    "workbench.limits.MOST_NAME": "{} characters in a name",
+    "workbench.limits.MOST_REQUESTS": "| {} requests",
+    "workbench.limits.MOST_SEATS": "each with {} seats",
+    "workbench.limits.MOST_SETTINGS": "| {} settings of",
+    "workbench.limits.MOST_TABLES": "| {} tables in play",
+    "workbench.work.afterwards.MOST_FRAMES": "a replay {} moves",
 }
 
 

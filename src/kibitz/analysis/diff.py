@@ -87,6 +87,12 @@ def diff(
     runner = VariantRunner(plan, progress)
     before, after = trials = _trials(runner, old, new, read_settings(set), read_agents(agent, agents) or [RANDOM])
     play_in_pairs(runner, trials)
+    return diff_of(before, after, _name(old), _name(new), runner.seconds)
+
+
+def diff_of(before: VariantRun, after: VariantRun, old: str, new: str, seconds: Seconds) -> Diff:
+    """Of two versions that have played the same games. `old` and `new` name them."""
+    trials, plan = [before, after], after.study.plan
     # A tally that one version never counts is no 0 there. A key that it never met is.
     ours, theirs = map(_tallies_by_name, trials)
     shared = [label for name in ours.keys() & theirs.keys() for label in ours[name] | theirs[name]]
@@ -94,15 +100,15 @@ def diff(
     compared, remarks = _compared(before, after, rows), _remarks(before, after)
     is_identical = not remarks and before.slices == after.slices and _same_figures(*rows)
     return Diff(
-        old=_name(old),
-        new=_name(new),
+        old=old,
+        new=new,
         games=before.played,
         seed=plan.seed,
         stream=STREAM_VERSION,
         engine=engine_of(trials),
         level=plan.level,
         prior=plan.prior,
-        seconds=runner.seconds,
+        seconds=seconds,
         agents=who_played(rows),
         changed=any(remarks.values()) or any(each.changed for each in compared.values()),
         identical=is_identical,

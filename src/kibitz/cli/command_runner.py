@@ -41,7 +41,7 @@ def answer(
     as_json, interrupted = flags["as_json"], False
     _spare_our_modules()
     try:
-        with _plain_errors():
+        with plain_errors():
             exports = Exports(flags.get("plot"), flags.get("csv"), as_json)
             is_for_a_program = as_json or exports.prints_csv
             with _plain_warnings(), _stdout_kept_clean() if is_for_a_program else nullcontext(), exports.guard():
@@ -59,7 +59,7 @@ def answer(
             show(result)
     finally:
         # The files are wanted even if a pipe to `head` has closed.
-        with _plain_errors():
+        with plain_errors():
             exports.write(result)
     if interrupted:
         raise typer.Exit(CTRL_C)
@@ -83,7 +83,7 @@ def _spare_our_modules() -> None:
 
 
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def plain_errors() -> Iterator[None]:
     try:
         yield
     except KibitzError as error:

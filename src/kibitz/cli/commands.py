@@ -125,6 +125,26 @@ def play(context: Context) -> None:
     answer(take_seat, context.params)
 
 
+PLACE = Parameter.replace(
+    _rules("game", "[GAME|FOLDER]", "A bundled game's name, a rules file or a folder. The default is this folder."),
+    default=None,
+)
+PORT = option("--port", "N", "The port to listen on. The default is one that is free.")
+NO_BROWSER = switch("--no-browser", "Print the address, and open no page.")
+SHARE = switch("--share", "Let playtesters on this network take seats, each by a link.")
+
+QUICK = switch("--quick", "Train no expert until the page asks for one.")
+OPEN_EFFORT = option("--effort", "N", "The learned players learn N times as long as usual.")
+
+
+@command(PLACE, PORT, NO_BROWSER, SHARE, QUICK, OPEN_EFFORT, JOBS, JSON)
+def open(context: Context) -> None:
+    """Let me work on it, and play it, in a browser."""
+    from kibitz.cli.workbench import serve
+
+    serve(context.params)
+
+
 BY = option("--by", "TALLY", "Split the results by a tally's value.")
 IMPACT = switch("--impact", "Which option is too strong? What taking each one does.")
 TRACE = option("--trace", "N", "Tell game N of the seed, move by move.")

@@ -6,7 +6,6 @@ import sys
 import textwrap
 import warnings
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from kibitz.analysis.plan import Agents, Number, make_plan, read_agents, read_count
 from kibitz.analysis.result import AnalysisResult
@@ -20,7 +19,8 @@ from kibitz.engine.trace.human_seat import PERSON, HumanSeat, HumanTurn
 from kibitz.players.catalogue import RANDOM, AgentSource
 from kibitz.report.formats.numbers import seats_in_words
 from kibitz.report.formats.safe_text import inert
-from kibitz.report.play.tabletop import Tabletop
+from kibitz.report.play.layout import Layout
+from kibitz.report.play.lines import news_line, table_lines
 from kibitz.report.trace import ending_in_words
 from kibitz.rules.errors import KibitzError, KibitzWarning
 from kibitz.rules.loading.game_lookup import GameSource
@@ -32,11 +32,9 @@ _COMMANDS = {"hint": "hint", "?": "hint", "quit": "quit", "q": "quit", "exit": "
 _HELP = (
     "Type an option's number, or its name, or enough of that to tell it from the others.",
     "hint asks a search what it would do, look shows the whole table, and quit leaves.",
+    "A star marks what has changed since your last choice. Only look shows what never changes.",
     "If an option has such a name, type /hint or /quit.",
 )
-_WIDEST_NAME = 24
-_LONGEST_VALUE = 400  # characters, but for `look`
-_MOST_LEARNT = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +89,8 @@ class _Terminal:
         self._study, self._seat = study, seat
         agents = [study.setup.agents[index] for index in lineup]
         self._agents = [agent.name for agent in agents]
-        self._tabletop = Tabletop(study.game)
         self._human_seat = HumanSeat(study.setup, Batch(lineup, study.plan.seed, 0, 1), seat, study.plan.engine)
+        self._layout = Layout(study.game, seat, self._human_seat.secrets)
         self._picks: list[tuple[int, str]] = []
         if any(agent.search for other, agent in enumerate(agents) if other != seat):
             for message in open_stores(study.setup):
@@ -103,7 +101,7 @@ class _Terminal:
         try:
             while (turn := self._next_turn()).totals is None:
                 self._show(turn)
-                menu = Menu(turn.view.options, self._tabletop)
+                menu = Menu(turn.view.options, self._layout.tabletop, self._layout.text.names(turn.view.ask))
                 if (index := self._ask(turn, menu)) is None:
                     _say("You have left the game.")
                     return self._result()
@@ -160,29 +158,26 @@ class _Terminal:
         _say("Type an option's number or name, or hint, help or quit.")
 
     def _show(self, turn: HumanTurn) -> None:
-        self._tabletop.learn([*turn.named, *islice(turn.view.options, _MOST_LEARNT), turn.view.about])
-        if news := self._tabletop.news(turn.news):
-            _say("")
-            for line in news:
-                _say_wrapped("  ", line)
-        self._show_table(turn)
+        self._scene = self._layout.scene(turn.view, turn.news, named=turn.named)
+        self._layout.remember(turn.view)
+        _say(*[""] * bool(self._scene.news))
+        for line in self._scene.news:
+            _say_wrapped("  ", news_line(line))
+        self._show_table()
 
-    def _show_table(self, turn: HumanTurn, *, in_full: bool = False) -> None:
-        state = list(self._tabletop.state(turn.view))
-        margin = max((len(name) for name, _ in state if len(name) <= _WIDEST_NAME), default=0)
-        _say(*[""] * bool(state))
-        for name, text in state:
-            if isinstance(text, str):
-                if len(text) > _LONGEST_VALUE and not in_full:
-                    text = f"{text[: _LONGEST_VALUE // 4]} … {text[-_LONGEST_VALUE // 2 :]} (look shows it all)"
-                _say_wrapped(f"{name:<{margin}}  ", text)
+    def _show_table(self, *, in_full: bool = False) -> None:
+        lines = list(table_lines(self._scene, in_full=in_full))
+        _say(*[""] * bool(lines))
+        for head, text in lines:
+            if text is None:
+                _say(head)
             else:
-                _say(*(f"{name * (row == 0):<{max(margin, len(name))}}  {line}" for row, line in enumerate(text)))
+                _say_wrapped(inert(head), text)
 
     def _ask(self, turn: HumanTurn, menu: Menu) -> int | None:
         """None if the person leaves."""
         view = turn.view
-        about = "" if view.about is None else f", about {self._tabletop.name(view.about)}"
+        about = "" if view.about is None else f", about {self._layout.tabletop.name(view.about)}"
         question = ["", f"Your choice{'' if view.ask is None else ': ' + view.ask}{about}", *menu.lines(_width())]
         _say(*question)
         while (typed := _read_line()) is not None:
@@ -192,7 +187,7 @@ class _Terminal:
             if command == "hint":
                 _say_wrapped("", self._hint(menu))
             elif command == "look":
-                self._show_table(turn, in_full=True)
+                self._show_table(in_full=True)
                 _say(*question)
             elif command == "help" or not typed:
                 _say(*_HELP)

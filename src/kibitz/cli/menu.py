@@ -1,12 +1,13 @@
 """The options of one choice as a person sees them, and which of them some typed words mean."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
 from kibitz.report.formats.safe_text import inert
-from kibitz.report.play.tabletop import Tabletop, menu_lines
+from kibitz.report.play.tabletop import Tabletop
 from kibitz.rules.phrases import brief, listed, nearest
 from kibitz.rules.seen import label
 
@@ -21,12 +22,16 @@ class NotAnOption(Exception):
 class Menu:
     """An option that is a number goes by that number. The others get the lowest numbers that are free."""
 
-    def __init__(self, options: Sequence[Any], tabletop: Tabletop) -> None:
+    def __init__(self, options: Sequence[Any], tabletop: Tabletop, names: Mapping[Any, str]) -> None:
+        """`names` are the author's, for options that are numbers."""
         self._options = options
         self._range = options if isinstance(options, range) and len(options) > _MOST_SHOWN else None
         shown = [] if self._range else list(options)
         self._names = [("no", "yes")[each] if type(each) is bool else inert(tabletop.name(each)) for each in shown]
-        self._details = [inert(tabletop.detail(each)) for each in shown]
+        self._details = [
+            inert(names.get(each, "").removeprefix(f"{each} ") if type(each) is int else tabletop.detail(each))
+            for each in shown
+        ]
         self._legend = tabletop.legend(shown)
         self._labels = list(map(label, shown))
         own = [int(name) if _WHOLE_NUMBER.fullmatch(name) else None for name in self._names]
@@ -42,11 +47,11 @@ class Menu:
             steps = f", in steps of {abs(self._range.step):,}" * (abs(self._range.step) > 1)
             return [f"  a number from {self._range[0]} to {self._range[-1]}{steps}"]
         entries = [
-            name if name == str(number) else f"{number}) {name}" + f" ({detail})" * bool(detail)
+            (name if name == str(number) else f"{number}) {name}") + f" ({detail})" * bool(detail)
             for number, name, detail in zip(self._numbers, self._names, self._details, strict=True)
         ]
         more = [f"  and {len(entries) - _MOST_SHOWN:,} more, which you can name"] * (len(entries) > _MOST_SHOWN)
-        return [*menu_lines(entries[:_MOST_SHOWN], width), *more, *(f"  as in {each}" for each in self._legend)]
+        return [*_in_columns(entries[:_MOST_SHOWN], width), *more, *(f"  as in {each}" for each in self._legend)]
 
     def is_named(self, typed: str) -> bool:
         return typed.casefold() in map(str.casefold, self._names)
@@ -72,6 +77,15 @@ class Menu:
         if not fitting:
             raise NotAnOption(f"{brief(typed)} is not among the options. {nearest(typed[:100], self._names)}".strip())
         return fitting[0]
+
+
+def _in_columns(entries: Sequence[str], width: int) -> list[str]:
+    column = max(map(len, entries)) + 3
+    across = max((width - 2) // column, 1)
+    return [
+        "  " + "".join(entry.ljust(column) for entry in entries[row * across : (row + 1) * across]).rstrip()
+        for row in range(math.ceil(len(entries) / across))
+    ]
 
 
 def _words(text: str) -> list[str]:

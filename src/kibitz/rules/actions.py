@@ -121,7 +121,7 @@ def choose_some(
             if seen_by is not EVERYONE:
                 _hide_next(seen_by, 1 << seat)
             if (watcher := observer()) is not None:
-                watcher.on_subset_item(SubsetItem(listed, index, taken))
+                watcher.on_subset_item(SubsetItem(listed, index, taken, +at_least, +most))
         if needed > later or table().decide(seat, (True, False), ask, item, _lean(later, needed, room), False) == 0:
             taken.append(item)
     return taken

@@ -41,6 +41,8 @@ class SubsetItem(NamedTuple):
     items: list[Any]
     place: int  # of the item that is about to be asked about
     taken: list[Any]
+    at_least: int
+    at_most: int
 
 
 class Reading(Enum):

@@ -49,7 +49,7 @@ def command_words(
         return None
     words = ["kibitz", command, game]
     for name, value in read_settings(settings).items():
-        words += ["--set", f"{name}={_as_typed(value)}"]
+        words += ["--set", f"{name}={as_typed(value)}"]
     for agent in _as_flags(agents):
         words += ["-a", agent]
     return [*words, "--seed", str(seed), *["--max-steps", str(max_steps)] * (max_steps != DEFAULT_MAX_STEPS)]
@@ -125,9 +125,9 @@ def _as_call(agent: str) -> str:
     return f"functools.partial({name}, {settings})" if settings else name
 
 
-def _as_typed(value: Any) -> str:
+def as_typed(value: Any) -> str:
     if isinstance(value, Enum):
         return value.name
     if isinstance(value, (list, tuple, set, frozenset)):
-        return f"[{','.join(map(_as_typed, value))}]"
+        return f"[{','.join(map(as_typed, value))}]"
     return str(value)

@@ -112,7 +112,8 @@ class Broadcast(Observer[Pile[Any], Dice]):
         self._known.on_picked(option)
 
     def on_subset_item(self, event: SubsetItem) -> None:
-        self._known.on_subset_item(event)
+        for each in self._all:
+            each.on_subset_item(event)
 
     def hand_behind(self, seat: int, options: Any) -> tuple[Pile[Any], list[Any]] | None:
         return self._known.hand_behind(seat, options)

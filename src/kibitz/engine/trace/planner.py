@@ -14,6 +14,7 @@ from typing import Any
 
 from kibitz.compiler import machine
 from kibitz.compiler.intrinsics import trap
+from kibitz.engine.core.decision_log import read_log
 from kibitz.engine.core.interface import Batch, GameFault, Setup
 from kibitz.engine.core.observer import Question
 from kibitz.engine.cpython.worker import PythonWorker
@@ -23,11 +24,13 @@ from kibitz.engine.native.instrumentation import Instrument, original
 from kibitz.engine.native.resumable import STOPPING
 from kibitz.engine.native.table import OUT_OF_STEPS, TABLE
 from kibitz.engine.search.cpython import PythonSearch
+from kibitz.engine.search.kernel import SearchRegisters
 from kibitz.engine.select import start_engine
 from kibitz.engine.solving import explorer_kernel
 from kibitz.players.agent import AT_RANDOM
 from kibitz.players.search import turns
-from kibitz.players.search.arena import StoppedGame, search_arena
+from kibitz.players.search.arena import SearchArena, StoppedGame, search_arena
+from kibitz.players.search.search_log import ROLLOUTS_FOLLOW
 from kibitz.rules.game import Ending
 from kibitz.rules.records import Pointer, Registers, Words, allocate, numbers_of
 
@@ -54,6 +57,7 @@ class Planner:
         self.addresses: dict[int, int] = {}  # of the cards in native code, by their ids; they order equal cards
         self._setup, self._game, self._engine, self._person = setup, game, engine, person
         self._solved_picks = allocate(Words, _MOST_PLANS)
+        self._arena: SearchArena  # of the latest search
 
     def solved(self, decision: int) -> int | None:
         """The solver's or a learned player's pick at this decision, if the game has been played that far."""
@@ -73,10 +77,26 @@ class Planner:
         plan = self.plans.pop() if len(self.plans) > known else AT_RANDOM
         return None if plan == AT_RANDOM else plan
 
+    def standings(self) -> Any:
+        """Of a watched `mc` in the person's place, as in a `Decision`. None if it did not get to search."""
+        if self.advice() is None:
+            return None
+        import numpy as np
+
+        entries, standings = read_log(self._arena.log)
+        for entry in entries:
+            if entry.chosen == ROLLOUTS_FOLLOW:
+                return np.array(standings, float).reshape(entry.options, entry.rollouts, -1)
+        return None
+
+    @property
+    def is_native(self) -> bool:
+        return self._native is not None
+
     def _extend(self, most: int, stop_at: int) -> None:
         if self._native is None or not self._extend_natively(self._native, most, stop_at):
             worker = PythonWorker(self._for_python())
-            worker.observe(_PythonPlanner(worker, self.plans, self._solved_picks, most, stop_at))
+            self._arena = worker.observe(_PythonPlanner(worker, self.plans, self._solved_picks, most, stop_at)).arena
             with redirect_stdout(io.StringIO()), suppress(GameFault):
                 worker.play(self._game)
 
@@ -84,7 +104,8 @@ class Planner:
         """CPython would take minutes over a hint of the usual size."""
         agents = list(self._setup.agents)
         if self._person != NO_PERSON and (plan := agents[index := self._game.lineup[self._person]].search):
-            agents[index] = dataclasses.replace(agents[index], search=dataclasses.replace(plan, budget=_PYTHON_HINT))
+            smaller = dataclasses.replace(plan, budget=min(plan.budget, _PYTHON_HINT))
+            agents[index] = dataclasses.replace(agents[index], search=smaller)
         return dataclasses.replace(self._setup, agents=tuple(agents))
 
     @cached_property
@@ -115,6 +136,8 @@ class Planner:
         for number, plan in enumerate(self.plans):
             registers.plans[number] = plan
         self._has_trapped = False
+        if self._setup.is_watched:
+            self._arena = worker.host.block.registers(SearchRegisters).arena
         _interruptibly(lambda: worker.play(self._game), worker.interrupt)
         self.plans += numbers_of(registers.plans, registers.known)[known:]
         if stop_at != NO_PERSON and AT_RANDOM in self.plans:

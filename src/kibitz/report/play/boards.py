@@ -1,55 +1,75 @@
-"""Draws a field as a board, if it has the shape of one."""
+"""Lays a field out as a board, if it has the shape of one."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
-from kibitz.rules.seen import is_plain
+from kibitz.rules.seen import SeenPile
 
-_WIDEST_CELL = 12
 _LONGEST_SIDE = 40
-_EMPTY = ("None", "-1", "''", "' '", ".", "EMPTY")
 
 
-def board_lines(value: Any, name: str, fields: Mapping[str, Any], word: Callable[[Any], str]) -> list[str] | None:
-    """Rows and columns are numbered as the rules index them, or lettered if the rules name squares as chess does."""
-    cells = _cells(value, name, fields.get("players"))
-    if not cells or not all(map(is_plain, cells.values())):
+class Grid(NamedTuple):
+    rows: list[str]
+    columns: list[str]
+    squares: list[tuple[Any, Any] | None]  # row by row: each one's index in the rules and its value. None is a hole
+    is_by_column: bool
+
+
+def grid_of(
+    value: Any, name: str, fields: Mapping[str, Any], word: Callable[[Any], str], offered: Iterable[Any]
+) -> Grid | None:
+    """Rows and columns are numbered as the rules index them, or lettered if the rules name squares as chess does.
+
+    A dict may hold only the squares that are taken. Then the board also reaches to the points that are `offered`.
+    """
+    cells = _cells(value, name, fields, offered)
+    if not cells:
         return None
     firsts, seconds = (range(min(0, *each), max(each) + 1) for each in zip(*cells, strict=True))
-    texts = {key: "." if (text := word(cell)) in _EMPTY else text for key, cell in cells.items()}
-    if max(len(firsts), len(seconds)) > _LONGEST_SIDE or max(map(len, texts.values())) > _WIDEST_CELL:
+    if max(len(firsts), len(seconds)) > _LONGEST_SIDE:
         return None
-    rows, columns = firsts, seconds
-    row_names, column_names = list(map(str, rows)), list(map(str, columns))
     is_lettered = all(word(key) == f"{chr(ord('a') + key[0] % 26)}{key[1] + 1}" for key in cells)
     first_field = getattr(next(iter(cells)), "_fields", [""])[0]
     if is_lettered or first_field in ("x", "col", "column", "file") or _is_by_column(len(firsts), len(seconds), fields):
-        rows, columns, texts = seconds[::-1], firsts, {(y, x): text for (x, y), text in texts.items()}
-        row_names = [str(row + is_lettered) for row in rows]
-        column_names = [chr(ord("a") + column % 26) if is_lettered else str(column) for column in columns]
-    width, margin = max(map(len, [*texts.values(), *column_names])), max(map(len, row_names))
-    header = " ".join(f"{column:>{width}}" for column in column_names)
-    lines = [" ".join(f"{texts.get((row, column), '.'):>{width}}" for column in columns) for row in rows]
-    body = [f"{row:>{margin}} | {line}" for row, line in zip(row_names, lines, strict=True)]
-    return [*body, f"{'':{margin}} +{'-' * (len(header) + 1)}", f"{'':{margin}}   {header}"]
+        rows = [str(row + is_lettered) for row in seconds[::-1]]
+        columns = [chr(ord("a") + column % 26) if is_lettered else str(column) for column in firsts]
+        return Grid(rows, columns, [cells.get((x, y)) for y in seconds[::-1] for x in firsts], True)
+    squares = [cells.get((row, column)) for row in firsts for column in seconds]
+    return Grid(list(map(str, firsts)), list(map(str, seconds)), squares, False)
 
 
-def _cells(value: Any, name: str, players: Any) -> dict[tuple[int, int], Any] | None:
+def is_point(value: Any) -> bool:
+    return isinstance(value, tuple) and list(map(type, value)) == [int, int]
+
+
+def _cells(
+    value: Any, name: str, fields: Mapping[str, Any], offered: Iterable[Any]
+) -> dict[Any, tuple[Any, Any]] | None:
     is_named_so = any(word in name.lower() for word in ("board", "grid", "cells", "squares"))
     if isinstance(value, dict):
-        are_points = all(isinstance(key, tuple) and list(map(type, key)) == [int, int] for key in value)
-        return dict(value) if are_points and (is_named_so or len(value) >= 9) else None
+        if not all(map(is_point, value)) or not (is_named_so or len(value) >= 9):
+            return None
+        free = {key: None for key in offered if is_named_so and is_point(key) and key not in value}
+        return {key: (key, cell) for key, cell in (value | free).items()}
     if not isinstance(value, list) or not value:
         return None
     if all(isinstance(line, list) and len(line) == len(value[0]) for line in value):
-        is_grid = min(len(value), len(value[0])) >= 3 and len(value) != players
-        lines = enumerate(value) if is_grid or is_named_so else ()
-        return {(first, second): cell for first, line in lines for second, cell in enumerate(line)}
-    side = math.isqrt(len(value))
-    if is_named_so and side >= 3 and side * side == len(value):
-        return {divmod(index, side): cell for index, cell in enumerate(value)}
+        is_grid = min(len(value), len(value[0])) >= 3 and len(value) != fields.get("players")
+        holds_piles = any(type(cell) is SeenPile for line in value for cell in line)
+        is_board = (is_named_so and len(value[0]) > 1) or (is_grid and not holds_piles)
+        return {
+            (a, b): ((a, b), cell) for a, line in enumerate(value if is_board else ()) for b, cell in enumerate(line)
+        }
+    widths = [fields.get(each) for each in ("columns", "cols", "width")] + [math.isqrt(len(value))] * _is_square(value)
+    width = next((each for each in widths if type(each) is int and each >= 3 and len(value) % each == 0), None)
+    if is_named_so and width is not None and len(value) >= 2 * width:
+        return {divmod(index, width): (index, cell) for index, cell in enumerate(value)}
     return None
+
+
+def _is_square(cells: list[Any]) -> bool:
+    return math.isqrt(len(cells)) ** 2 == len(cells)
 
 
 def _is_by_column(outer: int, inner: int, fields: Mapping[str, Any]) -> bool:

@@ -1,25 +1,21 @@
-"""What one seat sees, as lines for a person to read."""
+"""Words for the values that one seat sees, and for what it has seen happen."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any
 
-from kibitz.engine.observation.views.view import View
-from kibitz.engine.trace.names import TraceNames, fields_of, is_record
-from kibitz.report.play.boards import board_lines
+from kibitz.cards.card_game import CardGame
+from kibitz.engine.trace.names import TraceNames, is_record
 from kibitz.rules.game import Game
 from kibitz.rules.phrases import counted
 from kibitz.rules.pile import Pile
-from kibitz.rules.seen import HIDDEN, Opaque, Path, SeenObject, SeenPile, home_of, is_plain, label, parts_of, path_text
+from kibitz.rules.seen import HIDDEN, is_plain, label
 from kibitz.rules.value_text import attributes_of, container_text
 
-_LONG_VALUE = 70  # characters; a longer one is shown in its parts
-_MOST_PARTS = 40
 _MOST_NEWS = 200
-_MOST_SQUARES = 400
+_QUOTED = r"'[^']+'"
 
 
 class Tabletop:
@@ -27,10 +23,11 @@ class Tabletop:
 
     def __init__(self, game: Game) -> None:
         """The game must be in its starting position."""
-        self._names, self._ours = TraceNames(game), attributes_of(game).keys() - fields_of(game).keys()
+        self._names, self.has_numbered_cards = TraceNames(game), isinstance(game, CardGame)
+        self.cards = [card for pile in self._names.holders if isinstance(pile, Pile) for card in pile._cards]
         self._short: dict[str, str] = {}  # by their labels in a view, the cards and other values that have better words
         self._labels = re.compile("(?!)")
-        self.learn(card for pile in self._names.holders if isinstance(pile, Pile) for card in pile._cards)
+        self.learn(self.cards)
 
     def learn(self, values: Iterable[Any]) -> None:
         """Note the words that the rules' author has for these values, and for those inside them."""
@@ -72,7 +69,7 @@ class Tabletop:
 
     def news(self, log: Sequence[str]) -> list[str]:
         """Cards that go the same way share a line. A hidden pick is left out if the card's move follows."""
-        entries = _without_transit([_as_move(self.shortened(line)) for line in log if line != "d1 rolls 1"])
+        entries = _without_transit([as_move(self.shortened(line)) for line in log if line != "d1 rolls 1"])
         groups = [(way, [text for text, _ in group]) for way, group in groupby(entries, lambda entry: entry[1])]
         lines: list[str] = []
         for number, (way, texts) in enumerate(groups, 1):
@@ -84,68 +81,18 @@ class Tabletop:
                     and "?" not in groups[number][1]
                 ):
                     texts.pop()
-                lines += map(_reworded, texts)
+                following = groups[number][1][0] if number < len(groups) else None
+                if texts and (said := re.fullmatch(r"seat \d+ chooses(?: play| card| choice_\d+)?: (.*)", texts[-1])):
+                    # The card's move says it all.
+                    texts = texts[: -1 if said[1] == following and "hand" in groups[number][0] else None]
+                lines += map(_reworded, _subsets_joined(texts))
                 continue
             faces = ", ".join(texts).split(", ")
             lines.append(f"{counted(len(faces), 'card') if set(faces) == {'?'} else ', '.join(texts)}{way}")
         return [f"… {len(lines) - _MOST_NEWS:,} more …", *lines[-_MOST_NEWS:]] if len(lines) > _MOST_NEWS else lines
 
-    def state(self, view: View) -> Iterator[tuple[str, str | list[str]]]:
-        """Names, each with its text, or with the lines of a board."""
-        told = view.lines()
-        for name, value in view.items():
-            function, _, variable = name.rpartition(".")
-            if name not in told or name in self._ours or variable.startswith("_") or type(value) is Opaque:
-                continue
-            if function and (variable == "options" or (variable == "seat" and value == view.seat)):
-                continue
-            for path, text in self._entries(value, (name,), view):
-                yield self.shortened(path_text(path)).removeprefix(f"{function}."), text
 
-    def _entries(self, value: Any, path: Path, view: View) -> Iterator[tuple[Path, str | list[str]]]:
-        if (home := home_of(value)) is not None and home != path:
-            yield path, self.name(value)
-        elif type(value) is SeenPile:
-            yield path, self._pile(value)
-        elif type(value) is SeenObject and value._kibitz_class in ("Turns", "Row"):
-            if value._kibitz_class == "Row":
-                piles = enumerate(vars(value)["_piles"])
-                yield from (((*path, index), self._pile(pile)) for index, pile in piles if pile)
-            elif path != ("team_turn",):
-                yield path, self.name(vars(value)["current"])
-        elif (board := self._board(value, path, view)) is not None:
-            yield path, board
-        else:
-            text, parts = self.shortened(label(value, path)), None if is_plain(value) else parts_of(value)
-            holds_piles = parts and any(type(part) in (SeenPile, SeenObject) for part in parts.values())
-            is_nested = parts and (type(value) is SeenObject or not all(map(is_plain, parts.values())))
-            if parts and len(parts) <= _MOST_PARTS and (holds_piles or (is_nested and len(text) > _LONG_VALUE)):
-                for step, part in parts.items():
-                    if not str(step).startswith("_"):
-                        yield from self._entries(part, (*path, step), view)
-            else:
-                yield path, self.name(value) if is_plain(value) else text
-
-    def _board(self, value: Any, path: Path, view: View) -> list[str] | None:
-        if isinstance(value, dict):
-            self.learn(islice(value, _MOST_SQUARES))
-        return board_lines(value, path_text(path), view.fields, self.name)
-
-    def _pile(self, pile: SeenPile) -> str:
-        if pile.is_dice and HIDDEN not in pile.cards:
-            return " ".join(map(str, pile.cards)) or "-"
-        text = self._runs(pile.cards) or "-"
-        return f"{text}, among them {self._runs(pile.among)}" if pile.among else text
-
-    def _runs(self, cards: Iterable[Any]) -> str:
-        runs = []
-        for name, run in groupby(cards, lambda card: None if card is HIDDEN else self.name(card)):
-            count = len(list(run))
-            runs += [f"{count} hidden"] if name is None else [f"{name} ×{count}"] if count > 2 else [name] * count
-        return ", ".join(runs)
-
-
-def _as_move(line: str) -> tuple[str, str]:
+def as_move(line: str) -> tuple[str, str]:
     """The cards and their way, or else the whole line and nothing."""
     cards, found, way = line.rpartition(" from ")
     is_move = found and re.search(" (to|under) ", way) and not line.startswith(("seat ", "chance picks "))
@@ -169,18 +116,29 @@ def _without_transit(entries: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return kept
 
 
+def _subsets_joined(lines: list[str]) -> Iterator[str]:
+    """A `choose_some` is one choice, though its items are asked about one by one."""
+    items = [
+        (line, re.fullmatch(r"(seat \d+ chooses(?: \w+| '[^']*')?) about (.*): (True|False)", line)) for line in lines
+    ]
+    for head, group in groupby(items, lambda item: item[1] and item[1][1]):
+        if head is None:
+            yield from (line for line, _ in group)
+        else:
+            yield f"{head}: {', '.join(item[2] for _, item in group if item and item[3] == 'True') or 'none'}"
+
+
 def _reworded(line: str) -> str:
     if not (match := re.fullmatch(r"(seat \d+ chooses)(?: (\w+|'[^']*'))?: (.*)", line)):
         return line
     chosen = "in secret" if match[3] == "?" else match[3]
-    return f"{match[1]} {chosen}" + (f" ({match[2].strip(chr(39))})" if match[2] else "")
+    return f"{match[1]} {chosen[1:-1] if re.fullmatch(_QUOTED, chosen) else chosen}" + _asked(match[2])
 
 
-def menu_lines(entries: Sequence[str], width: int) -> list[str]:
-    """In as many columns as fit."""
-    column = max(map(len, entries)) + 3
-    across = max((width - 2) // column, 1)
-    return [
-        "  " + "".join(entry.ljust(column) for entry in entries[row * across : (row + 1) * across]).rstrip()
-        for row in range(math.ceil(len(entries) / across))
-    ]
+def _asked(ask: str | None) -> str:
+    return f" ({ask.strip(chr(39))})" if ask and not is_nameless(ask) else ""
+
+
+def is_nameless(ask: str) -> bool:
+    """RECYCLE only numbers its questions."""
+    return re.fullmatch(r"choice_\d+", ask) is not None

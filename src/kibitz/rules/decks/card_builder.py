@@ -13,6 +13,7 @@ from kibitz.rules.decks.cell_values import UNSET, ColumnReader, decimal_mark, wa
 from kibitz.rules.decks.classes import card_class, declared_type, fields_of
 from kibitz.rules.decks.column_types import ColumnType, declared_kind, inferred_kind
 from kibitz.rules.decks.grid import written
+from kibitz.rules.decks.sheets_read import note_sheet
 from kibitz.rules.phrases import brief
 
 MOST_CARDS = 100_000
@@ -49,6 +50,7 @@ def build_cards(table: CardTable, options: ColumnOptions) -> list[Any]:
             warn_of_spellings(table, column)
     cls = options.into or card_class(tuple(fields), _shown(fields, values, named))
     cards: list[Any] = []
+    sheet = note_sheet(table, fields, options.count, mark)
     for place, row in enumerate(table.rows):
         copies = 1 if options.count is None else values[options.count][place]
         if options.count is not None and not (isinstance(copies, int) and 0 <= copies <= MOST_CARDS):
@@ -59,6 +61,8 @@ def build_cards(table: CardTable, options: ColumnOptions) -> list[Any]:
         if (editor := editor_at_work()) is not None:
             make, wanted = partial(editor.made, make), editor.copies(make()) if options.count else None
             copies = copies if wanted is None else wanted
+        if sheet is not None:
+            sheet.cards.append(make())
         # The user's class may be one that play changes, and then each copy must be its own.
         cards += [make() for _ in range(copies)] if options.into else [make()] * copies
         if len(cards) > MOST_CARDS:

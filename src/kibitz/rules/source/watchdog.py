@@ -3,7 +3,8 @@
 import ctypes
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Self
 
 from kibitz.rules.errors import UsageError
@@ -15,6 +16,9 @@ from kibitz.rules.source.thread_clock import clock_of_this_thread
 
 LOOP_SECONDS = 3.0
 _TICK = 0.02
+
+_is_awake = threading.Event()
+_is_awake.set()
 
 
 class Runaway(Halt):
@@ -31,6 +35,16 @@ def loop_seconds() -> float:
     if not seconds > 0:
         raise UsageError(f"KIBITZ_LOOP_SECONDS must be a number above 0, not {text!r}")
     return seconds
+
+
+@contextmanager
+def watchdogs_asleep() -> Iterator[None]:
+    """For a process whose only game waits for a person, and should cost nothing meanwhile."""
+    _is_awake.clear()
+    try:
+        yield
+    finally:
+        _is_awake.set()
 
 
 class Watchdog:
@@ -68,7 +82,7 @@ class Watchdog:
     def _watch(self) -> None:
         with no_collections():
             seen, now, stalled = self._progress(), self._clock(), 0.0
-        while not self._done.wait(_TICK):
+        while _is_awake.wait() and not self._done.wait(_TICK):
             # A finaliser could let the watched thread run on, and free a frame while CPython 3.11 is reading it.
             with no_collections():
                 before, now, progress = now, self._clock(), self._progress()

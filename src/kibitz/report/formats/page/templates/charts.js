@@ -25,7 +25,7 @@
     return { ...spec, width, autosize: { type: "fit-x", contains: "padding" } };
   }
 
-  const drawings = new Map();
+  const drawings = new WeakMap();
   const waiting = new Set();
   let isBusy = false;
 
@@ -79,11 +79,11 @@
     drawAll();
   }
 
-  const figures = document.querySelectorAll("figure");
-  addEventListener("resize", () => request(figures));
-  addEventListener("load", () => request(figures));
+  // The workbench adds figures to its pages later, and then says so.
+  const figures = () => document.querySelectorAll("figure");
+  for (const event of ["resize", "load", "figures"]) addEventListener(event, () => request(figures()));
   // Drawing waits only on promises, and the browser settles those before it lays out the pages.
-  addEventListener("beforeprint", () => figures.forEach(figure => drawings.has(figure) || drawNow(figure)));
+  addEventListener("beforeprint", () => figures().forEach(figure => drawings.has(figure) || drawNow(figure)));
   // A finger that lifts has left the chart, which hides the tooltip. So a tap is told as a pointer that has come to rest.
   addEventListener("click", ({ target, clientX, clientY }) => {
     if (target.closest(".chart")) target.dispatchEvent(new PointerEvent("pointermove", { bubbles: true, clientX, clientY }));

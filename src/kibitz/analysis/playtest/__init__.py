@@ -1,0 +1,1 @@
+"""Games with people in them: seating them, hints, reviews, and their results."""

@@ -1,0 +1,276 @@
+"""Sorts the fields and variables of a view into piles, dice, boards, tracks and plain values."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import groupby, islice
+from typing import Any
+
+from kibitz.engine.observation.views.view import View
+from kibitz.engine.trace.names import fields_of, is_record
+from kibitz.report.play.boards import Grid, grid_of
+from kibitz.report.play.faces import COLOURS, RANKS, SUITS, Faces, colour_of, in_words
+from kibitz.report.play.rules_text import PLACE_NAMES, SEAT_WORDS, RulesText
+from kibitz.report.play.scene import BOARD, CARDS, DICE, MARKET, TRACK, VALUE, Block, Face, Item
+from kibitz.report.play.tabletop import Tabletop
+from kibitz.rules.game import Game
+from kibitz.rules.seen import (
+    HIDDEN,
+    Attribute,
+    Opaque,
+    Path,
+    SeenObject,
+    SeenPile,
+    home_of,
+    is_plain,
+    label,
+    parts_of,
+    path_text,
+)
+from kibitz.rules.value_text import attributes_of
+
+_MOST_PARTS, _MOST_ENTRIES, _WIDEST_SQUARE = 200, 400, 24
+_EMPTY = ("None", "-1", "''", "' '", ".", "EMPTY", "[]", "False")
+_HEAP = re.compile(r"discard|played|spent|scrap|trash|deck|stock|grave|burn|clear|waste|draw|won|tricks|used")
+_DICE = re.compile(r"(\w+_)?(dice|die|rolls?|rolled|throw|thrown)")
+_PLACE = re.compile(r"(pawn|position|location|place)s?|here")
+_ONE_EACH = re.compile(r"(score|bid|pawn|position|role|faction|total|board|cup|hand|deck|discard|plate|tableau|pile)s")
+
+
+class BlockMaker:
+    """For one game, which must be in its starting position."""
+
+    def __init__(self, game: Game, tabletop: Tabletop, faces: Faces, text: RulesText) -> None:
+        self._tabletop, self._faces, self._text, self._players = tabletop, faces, text, game.players
+        self._ours = {PLACE_NAMES, *attributes_of(game).keys() - fields_of(game).keys()}
+        self._owners = {
+            name: each.seen_by for name, each in fields_of(game).items() if type(getattr(each, "seen_by", "")) is int
+        }
+        self.resized: Collection[str] = ()  # the patterns of the lists whose lengths change
+        self.numbers: dict[str | None, set[int]] = {}  # that have been met, by field or question
+        self.places: dict[str, tuple[int | None, str]] = {}  # each pile's seat and title, by its name in a log
+        self.grids: dict[str, Grid] = {}  # of the latest view
+        self._with_blanks: set[str] = set()  # the patterns of the boards on which 0 is a piece
+
+    def blocks(self, view: View) -> list[Block]:
+        self._view, self.grids = view, {}
+        return [block for name, value in view.items() if self._shows(name, value) for block in self._root(name, value)]
+
+    def note_numbers(self, name: str | None, values: Iterable[Any]) -> None:
+        if numbers := {each for each in values if type(each) is int and each >= 0}:
+            self.numbers.setdefault(name, set()).update(numbers)
+
+    def _shows(self, name: str, value: Any) -> bool:
+        function, _, variable = name.rpartition(".")
+        if name in self._ours or variable.startswith("_") or type(value) is Opaque:
+            return False
+        if not function:
+            return True
+        is_mention = (home := home_of(value)) is not None and home != (name,)
+        is_asked = isinstance(value, list) and bool(value) and label(value) == label(self._view.options)
+        is_mover = variable in ("seat", "player", "me") and value == self._view.to_move
+        is_idle = value is None or value is HIDDEN or variable == "options" or len(variable) == 1
+        return not (is_mention or is_mover or is_idle or (is_asked and not _DICE.fullmatch(variable)))
+
+    def _root(self, name: str, value: Any) -> Iterator[Block]:
+        return self._walk(value, (name,), self._title(name.rpartition(".")[2]), self._owners.get(name))
+
+    def _title(self, field: str) -> str:
+        return self._text.title(field) or in_words(field)
+
+    def _walk(self, value: Any, path: Path, title: str, seat: int | None) -> Iterator[Block]:
+        field, parts = _field(path), None if is_plain(value) and type(value) is not tuple else parts_of(value)
+
+        def block(kind: str, items: list[Item]) -> Block:
+            return Block(kind, self._key(path), title or self._title(field), seat, items, pattern=_pattern(path))
+
+        if (home := home_of(value)) is not None and home != path and home[:1] != (None,):
+            yield block(VALUE, [Item(self._tabletop.name(value))])
+        elif type(value) is SeenPile:
+            yield self._pile(block(DICE if value.is_dice else CARDS, []), value, field)
+        elif type(value) is SeenObject and value._kibitz_class == "Row":
+            for index, pile in enumerate(vars(value)["_piles"]):
+                yield from self._walk(pile, (*path, index), f"{title} {index}", seat) if pile else ()
+        elif type(value) is SeenObject and value._kibitz_class == "Turns":
+            return
+        elif parts is None or self._is_card(value):
+            self.note_numbers(field, [value] if _PLACE.fullmatch(field) else [])
+            is_die = _DICE.fullmatch(field) and type(value) is int and 1 <= value <= 6
+            yield block(DICE if is_die else CARDS if self._is_card(value) else VALUE, [self.item(value, field)])
+        elif seat is None and self._is_per_seat(value, parts, field):
+            for number, part in parts.items():
+                is_whole_seat = type(part) is SeenObject
+                own = "" if is_whole_seat else title[:-1] if _ONE_EACH.fullmatch(title) else title
+                yield from self._walk(part, (*path, number), own, number)
+        elif type(value) is SeenObject:
+            for step, part in islice(parts.items(), _MOST_PARTS):
+                is_own_number = step in ("seat", "index", "number", "id") and part == seat
+                if not step.startswith("_") and not is_own_number and type(part) is not Opaque:
+                    yield from self._walk(part, (*path, step), f"{title} {self._title(step)}".strip(), seat)
+        elif (board := self._board(block(BOARD, []), value, path)) is not None:
+            yield board
+        elif self._is_market(value):
+            yield self._market(block(MARKET, []), value, path)
+        elif any(map(_holds_piles, parts.values())):
+            for step, part in islice(parts.items(), _MOST_PARTS):
+                name = self._text.names(field).get(step) or f"{title} {self._tabletop.name(step)}"
+                yield from self._walk(part, (*path, step), name.strip(), seat)
+        else:
+            yield block(*self._collection(value, parts, field, _pattern(path)))
+
+    def _key(self, path: Path) -> str:
+        return self._tabletop.shortened(path_text(path))
+
+    def _is_card(self, value: Any) -> bool:
+        if type(value) in (int, str, tuple, bool) or value is HIDDEN:
+            return False
+        return type(value) in self._faces.types
+
+    def _is_per_seat(self, value: Any, parts: Mapping[Any, Any], field: str) -> bool:
+        if type(value) is SeenObject or list(parts) != list(range(self._players)):
+            return False
+        return self._text.is_per_seat(field) or (self._players > 1 and all(map(_has_seat, parts.values(), parts)))
+
+    def item(self, value: Any, field: str | None = None) -> Item:
+        if value is HIDDEN:
+            return Item("?")
+        names = self._text.names(field)
+        text = (names.get(value) if type(value) in (int, str) else None) or self._tabletop.name(value)
+        if type(value) is bool:
+            text = "yes" if value else "no"
+        is_seat = type(value) is int and 0 <= value < self._players > 1 and (field or "").split("_")[-1] in SEAT_WORDS
+        if is_seat:
+            return Item(f"seat {value}", seat=value)
+        return Item(text, face=self._faces.of(value) if self._is_card(value) else None, label=label(value))
+
+    def card(self, card: Any, field: str | None = None) -> Item:
+        named = self._text.names(field).get(card) if type(card) in (int, str) else None
+        face = self._faces.of(card) if named is None else Face(named)
+        text = named or (face.name if type(card) is SeenObject else self._tabletop.name(card))
+        return Item(text, face=face, is_object=type(card) is SeenObject, label=label(card))
+
+    def _pile(self, block: Block, pile: SeenPile, field: str) -> Block:
+        self.places[block.key] = block.seat, block.title
+        self.note_numbers(field, () if pile.is_dice else pile.cards)
+        for is_hidden, run in groupby(pile.cards, lambda card: card is HIDDEN):
+            cards = list(run)
+            if is_hidden:
+                block.items.append(Item(count=len(cards)))
+            else:
+                block.items += [Item(str(each)) if pile.is_dice else self.card(each, field) for each in cards]
+        block.among = [self.card(each, field) for each in pile.among]
+        block.is_hand = "hand" in field.lower() and (block.seat is not None or self._players == 1)
+        block.is_heap = not block.is_hand and _HEAP.search(field.lower()) is not None
+        if block.is_hand and all(item.face and item.face.rank in RANKS for item in block.items):
+            block.items.sort(key=_by_suit)
+        return block
+
+    def _is_market(self, value: Any) -> bool:
+        """A stack or a number for each kind of card."""
+        if not isinstance(value, dict) or not value:
+            return False
+        if all(type(each) is int for each in value.values()):
+            return all(map(self._is_card, value))
+        return all(
+            type(pile) is SeenPile
+            and not pile.is_dice
+            and all(
+                self._tabletop.name(key) in (self._tabletop.name(card), getattr(card, "name", 0)) for card in pile[-1:]
+            )
+            and all(card == pile[0] for card in pile)
+            for key, pile in value.items()
+        ) and any(value.values())
+
+    def _market(self, block: Block, value: Mapping[Any, Any], path: Path) -> Block:
+        for key, pile in value.items():
+            self.places[self._key((*path, key))] = block.seat, block.title
+            item = self.card(pile[-1] if type(pile) is SeenPile and pile else key)
+            item.name, item.count = self._tabletop.name(key), pile if type(pile) is int else len(pile)
+            if not item.count and item.name in self._faces.by_name:
+                item.face = self._faces.by_name[item.name]
+            block.items.append(item)
+        return block
+
+    def _collection(self, value: Any, parts: Mapping[Any, Any], field: str, pattern: str) -> tuple[str, list[Item]]:
+        values, names = list(parts.values()), self._text.names(field)
+        if values and len(values) <= _MOST_PARTS and all(self._looks_like_a_card(each) for each in values):
+            cards = [Item() if each is HIDDEN else self.card(each) for each in values]
+            for key, card in zip(parts, cards, strict=True) if isinstance(value, dict) else ():
+                card.name = self._tabletop.name(key)
+            if any(card.face for card in cards):
+                return CARDS, cards
+        if values and _DICE.fullmatch(field) and all(type(each) is int and 1 <= each <= 20 for each in values):
+            return DICE, [Item(str(each)) for each in values]
+        self.note_numbers(field, values if pattern in self.resized or len({*map(label, values)}) == len(values) else ())
+        keeps_length = type(value) is list and pattern not in self.resized and len(values) > 1
+        if not values or len(values) > _MOST_ENTRIES or not (isinstance(value, dict) or keeps_length):
+            text = ", ".join(self.item(each, field).text for each in values)
+            return VALUE, [Item(text)] * bool(values)
+        names_entries = isinstance(value, dict) or len(names) == len(values) != self._players
+        guessed = {} if names or isinstance(value, dict) else self._text.guessed_names(len(values))
+        entries = [self.item(each, None if names_entries else field) for each in values]
+        for key, entry in zip(parts, entries, strict=True):
+            entry.name = (names_entries and names.get(key)) or self._tabletop.name(key)
+            entry.name = guessed[key] if guessed else entry.name
+        return TRACK, entries
+
+    def _looks_like_a_card(self, value: Any) -> bool:
+        is_named = is_record(value) and isinstance(getattr(value, "name", None), str)
+        is_thing = type(value) is SeenObject and not _holds_piles(value)
+        return value is HIDDEN or self._is_card(value) or is_named or is_thing
+
+    def _board(self, block: Block, value: Any, path: Path) -> Block | None:
+        view = self._view
+        if isinstance(value, dict):
+            self._tabletop.learn(islice(value, _MOST_ENTRIES))
+        grid = grid_of(value, path_text(path), view.fields, self._tabletop.name, islice(view.options, _MOST_ENTRIES))
+        if grid is None:
+            return None
+        values = [square[1] for square in grid.squares if square]
+        # With no other mark for an empty square, it is 0.
+        has_blanks = any(self._tabletop.name(each) in _EMPTY for each in values) or block.pattern in self._with_blanks
+        block.items = [Item(count=0) if each is None else self._square(*each, has_blanks) for each in grid.squares]
+        if max(len(item.text) for item in block.items) > _WIDEST_SQUARE:
+            return None
+        if has_blanks:
+            self._with_blanks.add(block.pattern)
+        block.rows, block.columns, self.grids[block.key] = grid.rows, grid.columns, grid
+        return block
+
+    def _square(self, index: Any, value: Any, has_blanks: bool) -> Item:
+        top = value[-1] if isinstance(value, (list, SeenPile)) and value else value
+        text = (
+            "?" if top is HIDDEN else self._faces.of(top).name if type(top) is SeenObject else self._tabletop.name(top)
+        )
+        square = Item(name=self._tabletop.name(index), label=label(top))
+        if text in _EMPTY or (isinstance(top, SeenPile) and not top) or (text == "0" and not has_blanks):
+            return square
+        square.text, square.count = text, len(value) if isinstance(value, (list, SeenPile)) else 1
+        marks = [getattr(top, each, None) for each in ("owner", "seat", "player", "side")]
+        owner = next((each for each in [*marks, *[top] * has_blanks] if type(each) is int), -1)
+        if 0 <= owner < self._players:
+            square.seat = owner
+        square.colour = COLOURS[(top - 1) % len(COLOURS)] if type(top) is int else colour_of(text)
+        return square
+
+
+def _field(path: Path) -> str:
+    """The last name in it."""
+    return str(next(step for step in reversed(path) if type(step) is Attribute or step is path[0])).rpartition(".")[2]
+
+
+def _pattern(path: Path) -> str:
+    return "".join([path[0], *(f".{step}" if type(step) is Attribute else "[]" for step in path[1:])])
+
+
+def _holds_piles(value: Any, depth: int = 0) -> bool:
+    parts = None if is_plain(value) or depth > 3 else parts_of(value)
+    return type(value) is SeenPile or any(_holds_piles(part, depth + 1) for part in (parts or {}).values())
+
+
+def _has_seat(value: Any, seat: int) -> bool:
+    return type(value) is SeenObject and (vars(value).get("seat") == seat or "hand" in vars(value))
+
+
+def _by_suit(item: Item) -> tuple[int, int]:
+    assert item.face is not None
+    return SUITS.index(item.face.suit), RANKS.index(item.face.rank)

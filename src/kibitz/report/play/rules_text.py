@@ -1,0 +1,111 @@
+"""What the text of the rules says of their fields: which belong to seats, which are assigned, and what names them."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from kibitz.rules.errors import KibitzError
+from kibitz.rules.game import Game
+from kibitz.rules.phrases import brief
+from kibitz.rules.source.function_text import syntax_tree
+from kibitz.rules.source.places import is_users_file, located, place_of_field
+from kibitz.rules.state.reachable import find_reachable
+
+PLACE_NAMES = "place_names"
+SEAT_WORDS = {"seat", "player", "leader", "dealer", "winner", "loser", "taker", "declarer", "owner", "starter"}
+_SEAT_INDEXES = {*SEAT_WORDS, "me", "foe", "opponent", "other", "rival", "victim"}
+_PER_SEAT = re.compile(r"(hand|score|point|player|seat|cup|bid|pawn|role)s")
+# Lists of one length may have nothing to do with each other, but seldom if they are so long.
+_LEAST_GUESSED = 7
+
+
+class RulesText:
+    def __init__(self, game: Game) -> None:
+        """The game must be in its starting position."""
+        functions = [type(game).play, *find_reachable([game]).functions]
+        files = {each.__code__.co_filename for each in functions if hasattr(each, "__code__")}
+        trees = [tree for file in sorted(filter(is_users_file, files)) if (tree := syntax_tree(file))]
+        nodes = [node for tree in trees for node in ast.walk(tree)]
+        self._per_seat = set(_fields_by_seat(nodes))
+        playing = (each for each in nodes if isinstance(each, ast.FunctionDef) and each.name != "__init__")
+        self.assigned = {name for each in playing for name in _assigned(each)}
+        self._given = _place_names(game)
+        self._by_length: dict[int, set[tuple[str, ...]]] = defaultdict(set)
+        for value in getattr(type(game).play, "__globals__", {}).values():
+            if type(value) in (list, tuple) and all(type(each) is str for each in value):
+                self._by_length[len(value)].add(tuple(value))
+
+    def is_per_seat(self, field: str) -> bool:
+        """Of a list that has as many items as there are seats."""
+        return field in self._per_seat or _PER_SEAT.fullmatch(field) is not None
+
+    def title(self, field: str) -> str | None:
+        given = self._given.get(field)
+        return given if isinstance(given, str) else None
+
+    def names(self, field: str | None) -> Mapping[Any, str]:
+        """The author's, for the numbers of a field or a question."""
+        given = self._given.get(field or "", {})
+        return {} if isinstance(given, str) else given
+
+    def guessed_names(self, length: int) -> dict[Any, str]:
+        """From the rules' only list of so many words. As that is a guess, each keeps its number."""
+        lists = self._by_length.get(length, set())
+        words = next(iter(lists)) if length >= _LEAST_GUESSED and len(lists) == 1 else ()
+        return {number: f"{number} {word}" for number, word in enumerate(words)}
+
+    def guess_names(self, highest: Mapping[str | None, int]) -> None:
+        """For the fields and questions whose numbers run up to these."""
+        for name, number in highest.items():
+            self._given.setdefault(name or "", self.guessed_names(number + 1))
+
+
+def _place_names(game: Game) -> dict[str, str | dict[Any, str]]:
+    given = getattr(game, PLACE_NAMES, {})
+    if not isinstance(given, dict) or not all(isinstance(each, (str, list, tuple, dict)) for each in given.values()):
+        cause = f"{PLACE_NAMES} must be a dict of names, or of lists of names, not {brief(given)}"
+        example = 'For example: {"stock": "Draw pile", "cubes": ["Ash", "Bay", "Cove"]}.'
+        raise KibitzError(located(place_of_field(type(game), PLACE_NAMES), cause, example))
+
+    def numbered(names: Any) -> dict[Any, str]:
+        return {key: str(name) for key, name in (names.items() if isinstance(names, dict) else enumerate(names))}
+
+    return {str(field): names if isinstance(names, str) else numbered(names) for field, names in given.items()}
+
+
+def _words(node: ast.AST) -> set[str]:
+    return {name for each in ast.walk(node) if (name := _last_name(each))}
+
+
+def _last_name(node: ast.AST) -> str | None:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else None
+
+
+def _fields_by_seat(nodes: Sequence[ast.AST]) -> Iterator[str]:
+    calls = [each for each in nodes if isinstance(each, ast.Call) and each.args]
+    choosers = {_last_name(each.args[0]) for each in calls if _last_name(each.func) in ("choose", "choose_some")}
+    seats = {*_SEAT_INDEXES, *filter(None, choosers)}
+    for node in nodes:
+        if isinstance(node, ast.Subscript) and _words(node.slice) & seats:
+            yield _last_name(node.value) or ""
+        elif isinstance(node, ast.Assign) and _words(node.value) & {"players", "seat", "seats"}:
+            yield from filter(None, map(_last_name, node.targets))
+        elif isinstance(node, ast.AnnAssign) and node.value and _words(node.value) & {"players", "seat", "seats"}:
+            yield _last_name(node.target) or ""
+        elif isinstance(node, ast.FunctionDef) and node.name == "play":
+            returned = (each.value for each in ast.walk(node) if isinstance(each, ast.Return) and each.value)
+            yield from filter(None, map(_last_name, returned))
+
+
+def _assigned(function: ast.FunctionDef) -> Iterator[str]:
+    for node in ast.walk(function):
+        is_store = isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load)
+        is_growth = isinstance(node, ast.Attribute) and node.attr in ("append", "add", "extend", "update")
+        if is_store or is_growth:
+            target = node.value if is_growth else node  # type: ignore[attr-defined]
+            while isinstance(target, ast.Subscript):
+                target = target.value
+            if isinstance(target, ast.Attribute):
+                yield target.attr

@@ -1,0 +1,1 @@
+"""What the child processes do. Each function takes a `Channel` first, and returns plain data."""
