@@ -62,8 +62,7 @@ class Stall(Game):
 
     def wanted(self, row, way):
         if way == 0:
-            index = choose(0, range(len(row)), ask="buy")
-            return row[index]
+            return row[choose(0, range(len(row)), ask="buy")]
         if way == 1:
             return choose(0, [("take", card) for card in row], ask="tuple")[1]
         for card in row[:-1]:

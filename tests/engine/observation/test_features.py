@@ -1,5 +1,6 @@
 """What a seat's features are called, and what they tell."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 import kibitz
-from kibitz import NOBODY, Game, Pile, announce, choose, choose_some
+from kibitz import NOBODY, Game, Pile, announce, choose, choose_some, roll
 
 LEDUC = Path(__file__).parents[2] / "games" / "leduc.py"
 ONE_TRICK = LEDUC.with_name("one_trick.rcy")
@@ -104,6 +105,26 @@ def test_an_option_brings_the_thing_that_it_stands_for(engine):
     assert counts(found["some"].view, "taken so far") == {"4": 1}
     assert counts(found["some"].view, "still to ask about") == {"6": 1}
     assert found["index"].view["recent[0] = 3"] == found["index"].view["recent[0] is nobody"] == 1
+
+
+def added(first, second, *, third):
+    return first + second + third
+
+
+class Midway(Game):
+    def play(self):
+        row, base, extra, spent = [roll(6), roll(6)], roll(6), roll(6), roll(6)
+        total = row[choose(0, range(2))]
+        total += choose(0, [1, 2])
+        pair = base, (spent + 1) * choose(0, [1, 2])
+        return [added(total, extra, third=choose(0, [1, 2])) + pair[0] + pair[1]]
+
+
+def test_both_engines_show_the_locals_that_a_statement_has_read_and_not_yet_used():
+    for moves, shown in enumerate([{"row", "spent"}, {"total", "spent"}, {"base", "total"}, {"total", "extra"}]):
+        native, python = (played(Midway, moves, engine=each).features().view for each in ("native", "python"))
+        ours, theirs = ({re.match(r"play\.(\w+)|", name)[1] for name in view} for view in (native, python))
+        assert ours == theirs >= shown
 
 
 @pytest.mark.parametrize("game", ["hearts", "tall_tales", ONE_TRICK])

@@ -12,6 +12,7 @@ from kibitz.compiler.outline import NO_STEP, Legend, Root, Stop, Token
 from kibitz.engine.core.streams import scramble
 from kibitz.engine.observation.account.records import account
 from kibitz.engine.observation.live_variables import roles_of_variables
+from kibitz.engine.observation.pending_names import pending_names
 from kibitz.engine.observation.views.view import closure_of, is_the_rules_own, named_fields
 from kibitz.rules.dice import Dice
 from kibitz.rules.game import Game
@@ -71,6 +72,11 @@ def outline_position(game: Game, hook: Hook) -> int:
     return end
 
 
+def _roles(call: Call) -> dict[str, int]:
+    pending = dict.fromkeys(pending_names(call.code, call.offset), outline.LIVE)
+    return dict(sorted((roles_of_variables(call) | pending).items())) if pending else roles_of_variables(call)
+
+
 class PythonOutliner:
     """It cannot see the values that have no name, and it shows constants that native code leaves out."""
 
@@ -96,7 +102,7 @@ class PythonOutliner:
     def position(self, game: Game, hook: Hook) -> int:
         self._hook, calls = hook, users_calls() if self.calls is None else self.calls
         at = self.put(game, 0, self._label(Root(outline.GAME)), outline.DEEPEST_POSITION, in_position=True)
-        variables = [(call, roles_of_variables(call)) for call in calls]
+        variables = [(call, _roles(call)) for call in calls]
         for are_live in (True, False):
             for call, roles in variables:
                 function, held = call.code.co_name, call.locals
