@@ -12,6 +12,7 @@ LONG_PARTS = ("strength",)
 PARTS = (
     "playouts",
     "start",
+    "edits",
     "styles",
     "solver",
     "recycle",

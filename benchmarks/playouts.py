@@ -20,6 +20,7 @@ GAMES = [
     ("pig", "random", 240_000),
     ("connect_four", "random", 160_000),
 ]
+WITH_STRATEGIES = [("river_barons", "raider", 10_000), ("tall_tales", "actuary", 800)]
 
 
 def report() -> None:
@@ -41,10 +42,30 @@ def report() -> None:
             rows.append(["orchard, 32 lanes", "", "", "", "", *(f"{rate:,.0f}" for rate in rates), ""])
     headers = ["Game", "Python", "Native", f"Native, {cores}", "Gain", "C", f"C, {cores}", "Time over C's"]
     print_table(f"Games per second, on one thread and on {cores}", headers, rows)
-    if not shutil.which("gcc"):
+    if shutil.which("gcc"):
+        print()
+        _report_strategies()
+    else:
         print("\nThe C programs were skipped: there is no gcc.")
     print()
     _report_openspiel()
+
+
+def _report_strategies() -> None:
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, agent, games in WITH_STRATEGIES:
+            program = _built(f"learning/{name}", Path(folder))
+            contenders = [partial(our_rate, name, agent, games, "native", 1), partial(_untrained, program, games)]
+            ours, theirs = best_rates(contenders, SHORT_TURNS)
+            rows.append([f"{name} -a {agent}", f"{ours:,.0f}", f"{theirs:,.0f}", f"{theirs / ours:.2f}×"])
+    print_table("With a strategy in every seat, on one thread", ["Game", "Native", "C", "Time over C's"], rows)
+
+
+def _untrained(program: Path, games: int) -> float:
+    """With no seconds to learn in, the strategy plays itself."""
+    output = subprocess.run([program, "0", str(games)], capture_output=True, check=True).stdout
+    return float(json.loads(output)["test_games_per_second"])
 
 
 def _report_openspiel() -> None:
@@ -70,8 +91,8 @@ def _built(name: str, folder: Path) -> Path | None:
     source = LIMITS / f"{name}.c"
     if not source.exists() or not shutil.which("gcc"):
         return None
-    subprocess.run(["gcc", "-O3", "-march=native", source, "-o", folder / name], check=True)
-    return folder / name
+    subprocess.run(["gcc", "-O3", "-march=native", source, "-lm", "-o", folder / source.stem], check=True)
+    return folder / source.stem
 
 
 def _theirs(program: Path, games: int, copies: int) -> float:

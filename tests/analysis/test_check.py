@@ -207,3 +207,26 @@ def test_picks_that_all_have_made_are_only_a_note():
 
     assert result.sound
     assert "open secret" in [note.kind for note in result.notes]
+
+
+def test_the_profile_names_the_line_that_takes_the_time(write, few_trials):
+    rules = write("""
+        def stirred(seed):
+            for _ in range(5000): seed = (seed * seed + roll(2)) % 1000003
+            return seed
+
+        class Stir(Game):
+            def play(self):
+                return [stirred(choose(0, [2, 3]))]
+
+        @strategy
+        def slow(game, seat, options):
+            return options[sum(roll(3) for _ in range(200_000)) % 2]
+    """)
+    result = kibitz.check(rules, games=1, profile=True)
+
+    assert [(each.agent, each.lines[0].line) for each in result.profiles] == [("random", 3), ("slow", 12)]
+    assert result.profiles[0].lines[0].text.startswith("for _ in range(5000)")
+    assert all(each.lines[0].share.low > 0.5 for each in result.profiles)
+    with pytest.raises(kibitz.KibitzError, match="cannot go with --engine python"):
+        kibitz.check(rules, profile=True, engine="python")

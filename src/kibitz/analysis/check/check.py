@@ -39,7 +39,7 @@ from kibitz.rules.game import Game
 from kibitz.rules.loading.counters import idle_counters
 from kibitz.rules.loading.fixed_chance import fixed_chance
 from kibitz.rules.loading.game_lookup import GameSource
-from kibitz.rules.loading.lints import absent_viewer, mixed_endings
+from kibitz.rules.loading.lints import absent_viewer, mixed_endings, warn_of
 from kibitz.rules.loading.open_rules import Rules, open_rules
 from kibitz.rules.parameters import Settings
 from kibitz.rules.pile import Pile
@@ -60,6 +60,7 @@ _TRIAL_SEED = 0
 _LONGER = {"native": 20, "python": 2}  # how much longer an unfinished game is given
 _UNFINISHED_RETRIED = 3
 _STEPS_TO_THE_LOOP = 10_000
+_FEW_CRASHES = 0.01  # as a share of the games. With more, a profile would be of the recovery from them
 _CRASHES = 200  # a hunt ends at its share of these, since each is played again in CPython
 
 
@@ -124,7 +125,11 @@ def check(
             checker = _Checker(rules, set, plan, follower, progress)
             checker.seat(named)
         result = checker.run(is_sized=games is not None)
-        return dataclasses.replace(result, profiles=profiles(checker.setup, plan)) if profile else result
+        if profile and any(each.crashed > each.games * _FEW_CRASHES for each in result.lineups):
+            warn_of("the lines were not timed, since many games crash. Mend that first.")
+        elif profile:
+            return dataclasses.replace(result, profiles=profiles(checker.setup, plan))
+        return result
 
 
 def _finishes(worker: Worker, game: Batch) -> bool:
