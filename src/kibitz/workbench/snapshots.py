@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 from typing import Any
 from unittest.mock import patch
 
+from kibitz.compiler.slots import Places
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.loading.game_lookup import rules_file
 
@@ -88,7 +89,7 @@ class Subject:
     name: str
     snapshot: Snapshot
     about: dict[str, Any]
-    slots: tuple[int, ...] = ()
+    slots: Places = ()
 
 
 def _place(root: Path, name: str) -> Path:

@@ -11,6 +11,7 @@ from kibitz.analysis.variants.figures import Figure
 from kibitz.analysis.variants.grid import Variant
 from kibitz.analysis.variants.rows import readings, row_of
 from kibitz.analysis.variants.runner import VariantRun, VariantRunner
+from kibitz.compiler.slots import NUMBERS, Places
 from kibitz.engine.core.interface import Setup
 from kibitz.engine.core.shared_programs import constants_of
 from kibitz.players.catalogue import read_agent
@@ -72,24 +73,23 @@ def _prepare(subject: Subject, agent: str, jobs: int | None) -> int:
     return _LEARNED_STEPS if is_learned else _NATIVE_STEPS
 
 
-def _slots(game: str, subject: Subject, agent: str) -> tuple[int, ...]:
+def _slots(game: str, subject: Subject, agent: str) -> Places:
     """The numbers that the page's controls can change. A program that leaves them open serves the next change too."""
 
-    def scan(changes: dict[str, Any]) -> tuple[str, list[float], dict[str, Any]]:
+    def scan(changes: dict[str, Any]) -> tuple[str, list[Any], dict[str, Any]]:
         with open_rules(game) as rules:
             built = rules.build(subject.snapshot.settings | changes, warns=False)
             constants = constants_of(Setup(built, (AgentBuilder(rules, built).build(agent),)))
-            return constants.shape, constants.numbers, {} if changes else catalogue_of(built)
+            return constants.shape, constants.values, {} if changes else catalogue_of(built)
 
-    shape, numbers, cards = scan({})
+    shape, values, cards = scan({})
     slots: set[int] = set()
     for changes in _nudges(subject, cards):
         with suppress(KibitzError):
             if (nudged := scan(changes))[0] == shape:
-                slots.update(
-                    place for place, pair in enumerate(zip(numbers, nudged[1], strict=True)) if pair[0] != pair[1]
-                )
-    return tuple(sorted(slots))
+                pairs = enumerate(zip(values, nudged[1], strict=True))
+                slots.update(place for place, (was, now) in pairs if type(was) in NUMBERS and was != now)
+    return tuple((place, ()) for place in sorted(slots))
 
 
 def _nudges(subject: Subject, cards: dict[str, Any]) -> Iterator[dict[str, Any]]:
