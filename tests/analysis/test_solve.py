@@ -202,9 +202,7 @@ def test_the_order_of_a_stock_is_chance_and_a_shown_card_is_no_secret(how, win):
 
 
 @pytest.mark.parametrize("how", ["face down", "the top card", "under a cup"])
-def test_an_optimum_that_would_see_a_secret_is_refused_and_a_fixed_strategy_is_not(how):
-    with pytest.raises(KibitzError, match=r"test_solve.py:\d+: optimal play .* hidden"):
-        kibitz.solve(Guess(how))
+def test_a_fixed_strategy_is_solved_with_secrets_too(how):
     assert kibitz.solve(Guess(how), "random").seats[0].win == near(0.5)
 
 
@@ -223,8 +221,8 @@ class Pennies(Game):
 
 
 def test_choices_made_together_have_no_optimum_here():
-    with pytest.raises(KibitzError, match="same time"):
-        kibitz.solve(Pennies, ["random", "optimal"])
+    with pytest.raises(KibitzError, match=r"(?s)same time.*equilibrium"):
+        kibitz.solve(Pennies)
 
 
 def test_three_optimal_rivals_are_refused():

@@ -26,7 +26,7 @@ class Walk(Game):
         place = 0
         for _ in range(self.steps):
             place += roll(self.sides) * choose(0, [1, 2])
-        return [place]
+        return [abs(place)]
 """
 
 

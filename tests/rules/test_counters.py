@@ -61,9 +61,9 @@ def test_a_field_that_the_rules_read_draws_no_word(write, text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (rules("self.turns += 1"), "no rule depends on self.turns"),
-        (rules("count += 1", "tally('turns', count)"), "no rule depends on count"),
-        (rules("self.turns += 1", result="[self.turns]"), "only the result depends on self.turns"),
+        (rules("self.throws[0] += 1"), "no rule depends on self.throws"),
+        (rules("count += 1", "tally('turns', count**2)"), "no rule depends on count"),
+        (rules("self.turns += 1", result="[self.turns**2]"), "only the result depends on self.turns"),
     ],
     ids=["field", "local", "score"],
 )

@@ -1,5 +1,6 @@
 """Each command and its flags. A flag goes to the analysis as the argument of its name."""
 
+import math
 import os
 import re
 import sys
@@ -215,19 +216,31 @@ def routes(context: Context) -> None:
 
 
 SOLVE_AGENTS = _agents(
-    "optimal (the default), worst, random or a strategy. One fills every seat; several fill them in order."
+    "optimal (the default), equilibrium, worst, random or a strategy. One fills every seat; several fill them in order."
 )
 REGRET = option("--regret", "STRATEGY", "How much this strategy gives away, and where.")
 DISTRIBUTION = option("--distribution", "TALLY", "The odds of each value of a tally, or of decisions.")
+FEWEST = option("--fewest", "TALLY", "Have optimal play for the lowest mean of this tally, or of decisions.")
+MOST = option("--most", "TALLY", "Have it play for the highest.")
 MAX_STATES = option("--max-states", "N", "Give up beyond this many. The default is 2e7.")
 MAX_MEMORY = option("--max-memory", "MB", "Give up beyond this much. The default is 2048.")
 HIDDEN_ENGINE = option("--engine", None, "", hidden=True)
+_BAR, _BAR_PER_DIGIT = 30, 3
 
 
-@command(GAME, SOLVE_AGENTS, SET, REGRET, DISTRIBUTION, MAX_STATES, MAX_MEMORY, HIDDEN_ENGINE, *OUTPUTS)
+@command(
+    GAME, SOLVE_AGENTS, SET, FEWEST, MOST, REGRET, DISTRIBUTION, MAX_STATES, MAX_MEMORY, JOBS, HIDDEN_ENGINE, *OUTPUTS
+)
 def solve(context: Context) -> None:
     """What is the exact answer?"""
-    answer(kibitz.solve, context.params, ProgressLine(lambda task, states: f"{task}: {states:,} states"))
+    answer(kibitz.solve, context.params, ProgressLine(_solving_in_words))
+
+
+def _solving_in_words(task: str, states: int) -> str:
+    """Nobody knows beforehand how many there are, so the bar grows with their logarithm."""
+    filled = min(round(_BAR_PER_DIGIT * math.log10(states + 1)), _BAR)
+    bar = f" [{'#' * filled}{'.' * (_BAR - filled)}]" if sys.stderr.isatty() else ""
+    return f"{task}:{bar} {states:,} states"
 
 
 SHAPE_GAMES = _games("How many games for each line-up of players. The default is 2,000.")

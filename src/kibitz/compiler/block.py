@@ -15,6 +15,7 @@ from kibitz.rules.records import Registers, Words, allocate, bytes_of, clear, si
 
 FIRST_HEAP, LARGEST_HEAP = machine.LEAST_BLOCK, 1 << 28
 _MOST_STRINGS = 100_000
+_NEW_STRING = threading.Lock()
 _DRAFT_PATIENCE = 2  # times as long as it took to make, which is about a third of the time that tuning takes
 
 AnyRegisters = TypeVar("AnyRegisters", bound=Registers)
@@ -123,6 +124,10 @@ class Block:
         self._lasting_strings = len(self._strings)
         clear(self.machine.memo)
 
+    def share_strings(self, other: "Block") -> None:
+        """The same, for blocks that run side by side. Neither has run yet."""
+        self._strings, self._string_numbers = other._strings, other._string_numbers
+
     def forget_strings(self) -> None:
         """Between games, so that rules that keep a log do not fill the memory."""
         if len(self._strings) > self._lasting_strings + _MOST_STRINGS:
@@ -151,9 +156,10 @@ class Block:
 
     def _word(self, value: Any) -> int:
         if isinstance(value, str):
-            if value not in self._string_numbers:
-                self._string_numbers[value] = len(self._strings)
-                self._strings.append(value)
-            return self._string_numbers[value]
+            with _NEW_STRING:
+                if value not in self._string_numbers:
+                    self._string_numbers[value] = len(self._strings)
+                    self._strings.append(value)
+                return self._string_numbers[value]
         word: int = struct.unpack("<q", struct.pack("<d" if isinstance(value, float) else "<q", value))[0]
         return word

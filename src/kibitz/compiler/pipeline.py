@@ -64,6 +64,7 @@ def _compile(source: Source) -> Program:
         legend=writer.outliner.legend(),
         patches=tuple(writer.module.image.patches),
         lines=() if writer.profile is None else tuple((at.file, at.line) for at in writer.profile.lines),
+        used_fields=frozenset((record.cls.__name__, name) for record in heap.records for name in record.fields),
     )
 
 

@@ -48,3 +48,4 @@ class Program:
     patches: tuple[Patch, ...] = ()
     draft: Draft | None = None
     lines: tuple[tuple[str, int], ...] = ()  # each a file and a line, if it is profiled
+    used_fields: frozenset[tuple[str, str]] = frozenset()  # all that the code reads or writes, by their classes' names

@@ -83,9 +83,9 @@ def native_engine(setup: Setup) -> "NativeEngine":
 
         setup = replace(setup, instruments=(ImpactInstrument(), *setup.instruments))
     if any(agent.aim for agent in setup.agents):
-        from kibitz.engine.solving.engine import SolvedEngine
+        from kibitz.engine.solving.engine import solved_engine
 
-        return SolvedEngine(setup, python)
+        return solved_engine(setup, python)
     if setup.needs_search_arena:
         from kibitz.engine.search.native import NativeSearchEngine
 

@@ -9,6 +9,7 @@ from kibitz.rules.source.places import Place
 
 AT_RANDOM = -1
 BEST, WORST = 1, -1
+FOR_WIN, FOR_SCORE, FEWEST, MOST = "win", "score", "fewest", "most"
 
 # (game, seat, options, ask, about) -> the index of an option, or AT_RANDOM to leave the question to random play.
 # The native engine compiles it, so it is a plain function in the subset, with its settings in its closure.
@@ -37,6 +38,15 @@ class Lesson:
 
 
 @dataclass(frozen=True, slots=True)
+class Objective:
+    """What a solved player plays for."""
+
+    measure: str = ""  # if it is not left to the kind of game
+    tally: str = ""  # of FEWEST and MOST
+    is_mixed: bool = False  # whether it plays an equilibrium, whoever its opponent is
+
+
+@dataclass(frozen=True, slots=True)
 class External:
     """A user's own callable, which is no strategy, and so may keep state and use any library."""
 
@@ -56,3 +66,4 @@ class Agent:
     search: Search | None = None
     external: External | None = None
     lesson: Lesson | None = None
+    objective: Objective = Objective()

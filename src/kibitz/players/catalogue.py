@@ -3,11 +3,12 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from kibitz.players.agent import BEST, WORST, Lesson, Search
+from kibitz.players.agent import BEST, WORST, Lesson, Objective, Search
 from kibitz.players.lessons import LEARNERS, read_lesson
+from kibitz.players.objectives import read_objective
 from kibitz.players.search.agents import SEARCHERS, read_search
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.game import Game
@@ -17,9 +18,9 @@ from kibitz.rules.phrases import brief, listed, nearest
 from kibitz.rules.source.places import located, place_of
 from kibitz.rules.strategies import strategy_mark
 
-RANDOM, OPTIMAL = "random", "optimal"
+RANDOM, OPTIMAL, EQUILIBRIUM = "random", "optimal", "equilibrium"
 # A strategy of the game's own may bear one of these names, and then takes its place.
-AIMS = {OPTIMAL: BEST, "worst": WORST}
+AIMS = {OPTIMAL: BEST, "worst": WORST, EQUILIBRIUM: BEST}
 
 # "hold:at=25", or a strategy itself, perhaps under `functools.partial`.
 AgentSource: TypeAlias = str | Callable[..., Any]
@@ -33,6 +34,7 @@ class Request:
     aim: int = 0
     search: Search | None = None
     lesson: Lesson | None = None
+    objective: Objective = field(default_factory=Objective)
 
 
 def all_strategies(rules: Rules) -> dict[str, Callable[..., Any]]:
@@ -90,6 +92,9 @@ def read_agent(source: AgentSource, rules: Rules) -> Request:
         return Request(title, None, {}, search=search, lesson=lesson)
     if name != RANDOM and name not in AIMS:
         raise _unknown(name, rules, dict.fromkeys([RANDOM, *strategies_of(rules), *SEARCHERS, *AIMS, *LEARNERS]))
+    if name in (OPTIMAL, EQUILIBRIUM):
+        objective = read_objective(name, read_settings(text or None), is_mixed=name == EQUILIBRIUM)
+        return Request(title, None, {}, BEST, objective=objective)
     if text:
         raise KibitzError(f"the agent {name} has no parameters, and was given {text!r}")
     return Request(name, None, {}, AIMS.get(name, 0))

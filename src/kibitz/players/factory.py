@@ -59,7 +59,8 @@ class AgentBuilder:
                 raise KibitzError(f"playout must be random, a strategy or a learned player, not {playout.name}")
             return replace(playout, name=request.name, search=request.search)
         if strategy is None:
-            return Agent(request.name, None, aim=request.aim, search=request.search, lesson=request.lesson)
+            agent = Agent(request.name, None, aim=request.aim, search=request.search, lesson=request.lesson)
+            return replace(agent, objective=request.objective)
         name = getattr(strategy, "__name__", request.name)
         if is_external(strategy):
             return self._external(request.name, strategy, request.settings)

@@ -221,6 +221,11 @@ def overlay(cls: type[AnyRegion], region: Region, start: int = 0, end: int | Non
     return cls(region._buffer, region._start + start, stop)
 
 
+def at_address(cls: type[AnyRegion], address: int) -> AnyRegion:
+    """The reverse of `address`."""
+    raise TypeError("at_address exists only in compiled code")
+
+
 # The rest runs only in CPython.
 
 

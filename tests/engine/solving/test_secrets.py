@@ -1,9 +1,10 @@
-"""An optimum must be refused if it could use a secret, and only then."""
+"""An optimum must use all that its seat has seen, and no secret."""
 
 import pytest
 
 import kibitz
-from kibitz import NOBODY, Dice, Game, KibitzError, Pile, choose, pass_round
+from kibitz import NOBODY, Dice, Game, KibitzError, Pile, choose, pass_round, pick, tally
+from kibitz.engine.solving import solver
 
 
 class Guess(Game):
@@ -104,7 +105,8 @@ WINS = {
 
 
 @pytest.mark.parametrize("way", SECRETS)
-def test_a_secret_that_lives_on_in_a_variable_is_refused(way):
+def test_a_secret_that_lives_on_in_a_variable_is_found(way, monkeypatch):
+    monkeypatch.setattr(solver, "has_a_reply", lambda agents: False)
     with pytest.raises(KibitzError, match=r"test_secrets.py:\d+: optimal play .* hidden"):
         kibitz.solve(Guess(way))
 
@@ -112,3 +114,17 @@ def test_a_secret_that_lives_on_in_a_variable_is_refused(way):
 @pytest.mark.parametrize("way", WINS)
 def test_what_the_seat_has_seen_is_no_secret(way):
     assert kibitz.solve(Guess(way)).seats[0].win == pytest.approx(WINS[way], abs=1e-12)
+
+
+class AnyGuess(Guess):
+    def play(self):
+        self.way = pick([*SECRETS, *WINS])
+        self.is_secret = self.way in SECRETS
+        is_right = super().play()
+        tally("right", (len(SECRETS) + len(WINS)) * is_right, at=self.way)
+        return is_right
+
+
+def test_a_best_reply_knows_just_what_its_seat_has_seen():
+    wins = dict.fromkeys(SECRETS, 1 / 3) | WINS
+    assert kibitz.solve(AnyGuess("")).tallies == pytest.approx({f"right[{way}]": win for way, win in wins.items()})

@@ -166,7 +166,5 @@ class Prize(Game):
         return roll(4, seen_by=NOBODY) == choose(0, DOORS)
 
 
-def test_the_solver_refuses_a_secret_outcome():
-    with pytest.raises(kibitz.KibitzError, match="cannot be solved"):
-        kibitz.solve(Prize)
-    assert kibitz.solve(Prize, "random").seats[0].win == pytest.approx(1 / 4)
+def test_the_solver_does_not_see_a_secret_outcome():
+    assert kibitz.solve(Prize).seats[0].win == pytest.approx(1 / 4)

@@ -6,14 +6,11 @@ from dataclasses import replace
 
 from kibitz.analysis.report.results import Exact
 from kibitz.analysis.report.tournament import Tournament
-from kibitz.compiler import cache
-from kibitz.compiler.block import Executable
 from kibitz.compiler.errors import OutsideSubset
-from kibitz.engine.core.interface import Setup
-from kibitz.engine.cpython.worker import PLAYING
+from kibitz.engine.solving.endings import SCORE, SHARE, Figure
 from kibitz.engine.solving.explorer import Limits
-from kibitz.engine.solving.explorer_kernel import solver_source
 from kibitz.engine.solving.solution import Solution
+from kibitz.engine.solving.solver_program import Manner, SolverProgram, compile_solver
 from kibitz.players.agent import BEST, Agent
 from kibitz.players.catalogue import OPTIMAL
 from kibitz.rules.errors import KibitzError
@@ -44,8 +41,7 @@ def exact_values(games: Tournament, agents: Sequence[int], too_many_options: flo
         players.insert(1, Agent(OPTIMAL, None, aim=BEST))
     setup = replace(study.setup, agents=tuple(players), is_watched=False, learned=None)
     try:
-        with PLAYING:
-            executable = Executable(cache.compiled(solver_source(setup, with_batches=False)))
+        program = compile_solver(setup, Manner())
     except OutsideSubset:
         return [], NOT_NATIVE
     found, states = [], 0
@@ -53,7 +49,7 @@ def exact_values(games: Tournament, agents: Sequence[int], too_many_options: flo
         if states > _ATTEMPTS * most:
             break
         try:
-            found.append(_solved(games, executable, setup, index, Limits(most, _MOST_BYTES)))
+            found.append(_solved(games, program, index, Limits(most, _MOST_BYTES)))
             states += found[-1].states
         except KibitzError as error:
             if not found:
@@ -62,15 +58,18 @@ def exact_values(games: Tournament, agents: Sequence[int], too_many_options: flo
     return found, ""
 
 
-def _solved(games: Tournament, executable: Executable, setup: Setup, agent: int, limits: Limits) -> Exact:
-    solution = Solution(executable, setup, (agent,) * setup.game.players, limits, lambda task, states: None)
+def _solved(games: Tournament, program: SolverProgram, agent: int, limits: Limits) -> Exact:
+    seats = range(program.setup.game.players)
+    solution = Solution(program, (agent,) * len(seats), limits, lambda task, states: None)
     odds = solution.odds(solution.chain)
+    goal, means = solution.goal, solution.means(odds)
+    shares = (solution.endings.of(Figure(SHARE, tuple(side))) for side in games.sides)
     return Exact(
-        agent=setup.agents[agent].name,
-        aim=solution.aim,
-        states=solution.explorer.states,
-        wins=[min(math.fsum((odds.endings * solution.shares(side)).tolist()), 1.0) for side in games.sides],
-        score=math.fsum((odds.endings * solution.scores.mean(axis=1)).tolist()),
-        decisions=odds.decisions,
-        endless=min(odds.endless, 1.0),
+        agent=program.setup.agents[agent].name,
+        aim="" if not goal.weights else "lead" if goal.is_lead else goal.measure,
+        states=means.states,
+        wins=[min(math.fsum((odds.endings * each).tolist()), 1.0) for each in shares],
+        score=math.fsum(means.figures[Figure(SCORE, (seat,))] for seat in seats) / len(seats),
+        decisions=means.decisions,
+        endless=means.endless,
     )

@@ -11,33 +11,39 @@ from kibitz.analysis.plan import Agents, Number, read_count
 from kibitz.analysis.result import AnalysisResult
 from kibitz.analysis.runs.arguments import GameOrPosition, read_game, read_players
 from kibitz.analysis.runs.study import Seconds
-from kibitz.analysis.solve.regret import Regret, regret_of
-from kibitz.compiler import cache
-from kibitz.compiler.block import Executable
-from kibitz.engine.core.interface import Batch, Setup
-from kibitz.engine.cpython.worker import PLAYING
+from kibitz.analysis.solve.regret import Regret, regret_of, sampled_regret
+from kibitz.analysis.solve.seats import seat_agents
+from kibitz.analysis.solve.strategy import Strategy, strategy_of
+from kibitz.engine.core.batches import usable_cores
+from kibitz.engine.core.interface import Setup
 from kibitz.engine.repeatability import refuse_unrepeatable
-from kibitz.engine.select import check_engine_name, natively, python_engine
+from kibitz.engine.select import check_engine_name, native_engine, natively
 from kibitz.engine.slips.trials import find_slips
-from kibitz.engine.solving.explorer import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES, MOST_STATES, Limits, Progress
-from kibitz.engine.solving.explorer_kernel import solver_source
-from kibitz.engine.solving.graph import graph_passes
+from kibitz.engine.solving.endings import SCORE, SHARE, TIED, TOGETHER, Figure, Means
+from kibitz.engine.solving.explorer import (
+    DEFAULT_MAX_MEMORY,
+    DEFAULT_MAX_STATES,
+    MOST_STATES,
+    Limits,
+    NeedsASecret,
+    Progress,
+)
+from kibitz.engine.solving.goal import DECISIONS, no_such_tally
+from kibitz.engine.solving.mixed_solution import MixedSolution
+from kibitz.engine.solving.multipliers import counters_in
 from kibitz.engine.solving.solution import Odds, Solution
-from kibitz.engine.solving.within_limits import counters_in
-from kibitz.players.agent import AT_RANDOM, BEST, Agent
+from kibitz.engine.solving.solver import Solver
+from kibitz.engine.solving.solver_program import Manner, SolverProgram, compile_solver
+from kibitz.players.agent import FEWEST, MOST, Objective
 from kibitz.players.catalogue import OPTIMAL, AgentSource
-from kibitz.players.factory import AgentBuilder
-from kibitz.rules.errors import KibitzError
-from kibitz.rules.game import Game
+from kibitz.rules.errors import KibitzError, UsageError
 from kibitz.rules.loading.lints import changed_teams, mixed_endings, warn_of
 from kibitz.rules.loading.open_rules import Rules, open_rules
 from kibitz.rules.parameters import Settings
-from kibitz.rules.phrases import counted, listed, natural_order, nearest
+from kibitz.rules.phrases import brief, natural_order
 from kibitz.rules.referee import NEW_TEAMS
 from kibitz.rules.seat_layout import seating_of
-from kibitz.rules.source.places import located
 
-DECISIONS = "decisions"
 _NOTABLE_STATES = 1000
 
 
@@ -88,6 +94,8 @@ class Solved(AnalysisResult):
     tallies: dict[str, float]
     distribution: Distribution | None
     regret: Regret | None
+    exploitability: float | None = None  # of `equilibrium`: what a best reply gains from it, as a mean over the seats
+    strategy: Strategy | None = None  # in a game with secrets
 
 
 def solve(
@@ -102,10 +110,14 @@ def solve(
     max_memory: Number = None,
     engine: str | None = None,
     progress: Progress | None = None,
+    fewest: str | None = None,
+    most: str | None = None,
+    jobs: Number = None,
 ) -> Solved:
     """Exact win shares, scores and tallies. The default agent is `optimal`.
 
     `regret` names a strategy to hold up against optimal play. `distribution` names a tally.
+    With `fewest` or `most`, optimal play is that which makes the mean of this tally least or greatest.
     `max_memory` is in megabytes. Raises `KibitzError` for faulty rules or input, and for a game that is too large.
     """
     check_engine_name(engine)
@@ -115,116 +127,134 @@ def solve(
         DEFAULT_MAX_STATES if max_states is None else read_count("max-states", max_states, 1, MOST_STATES),
         DEFAULT_MAX_MEMORY if max_memory is None else read_count("max-memory", max_memory, 1, 1 << 22) << 20,
     )
-    seated = read_players(agent, agents) or [OPTIMAL]
+    threads = usable_cores() if jobs is None else min(read_count("jobs", jobs, 1, 10**6), 4 * usable_cores())
+    seated, objective = read_players(agent, agents) or [OPTIMAL], _objective(fewest, most)
     source, settings, opening = read_game(game, set)
     with open_rules(source, [getattr(each, "func", each) for each in (*seated, regret) if callable(each)]) as rules:
         rules.opening = opening
-        setup, lineup = _seat(rules, rules.build(settings), seated, regret)
+        setup, lineup = seat_agents(rules, rules.build(settings), seated, regret, objective)
         refuse_unrepeatable(setup)
         for slip in find_slips(setup, settings):
             warn_of(slip)
-        began = time.perf_counter()
-        with PLAYING, natively("solve"):
-            executable = Executable(cache.compiled(solver_source(setup, with_batches=False)))
-        graph_passes()
-        compiled = time.perf_counter()
-        solution = Solution(executable, setup, lineup, limits, progress or (lambda task, states: None))
-        odds = solution.odds(solution.chain)
-        spread = None if distribution is None else _distribution(solution, odds, distribution)
-        together, scored = (float(odds.endings[kind].sum()) for kind in (solution.winners < 0, solution.winners >= 0))
-        warn_of(mixed_endings(setup.game, together, together + scored))
-        warn_of(changed_teams(setup.game, solution.seating, bool((solution.terms & NEW_TEAMS).any())))
-        if solution.explorer.states > _NOTABLE_STATES:
-            for counter in counters_in(setup):
-                warn_of(None if counter.is_scored else str(counter))
-        audit = None if regret is None else regret_of(solution)
-        return _result(
-            rules.name, solution, odds, spread, audit, Seconds(compiled - began, time.perf_counter() - compiled)
+        tell, audit, began = progress or (lambda task, states: None), None, time.perf_counter()
+        found: Solution | Means
+        with natively("solve"):
+            if any(each.lesson for each in setup.agents):
+                found, audit, compiling = _with_learned_regret(rules, settings, setup, lineup, limits, threads, tell)
+                program = found.program
+            else:
+                solver = Solver(setup, lineup, limits, threads, tell)
+                found = solver.solve(needs_graph=regret is not None or distribution is not None)
+                program, compiling = solver.program, solver.compile_seconds
+        spread = strategy = exploitability = None
+        if isinstance(found, Solution):
+            odds = found.odds(found.chain)
+            spread = None if distribution is None else _distribution(found, odds, distribution)
+            audit = audit or (None if regret is None else regret_of(found))
+            strategy = strategy_of(found, odds) if isinstance(found, MixedSolution) else None
+            exploitability, found = found.exploitability, found.means(odds)
+        _warn(program, found)
+        result = _result(rules.name, setup, lineup, found, Seconds(compiling, time.perf_counter() - began - compiling))
+        return dataclasses.replace(
+            result, distribution=spread, regret=audit, exploitability=exploitability, strategy=strategy
         )
 
 
-def _seat(
-    rules: Rules, game: Game, seated: list[AgentSource], audited: AgentSource | None
-) -> tuple[Setup, tuple[int, ...]]:
-    seating, builder = seating_of(game), AgentBuilder(rules, game)
-    if len(seated) > seating.players:
-        raise KibitzError(f"{len(seated)} agents were given, but {rules.name} has {counted(seating.players, 'seat')}")
-    distinct = [each for index, each in enumerate(seated) if each not in seated[:index]]
-    agents = list(map(builder.build, distinct))
-    lineup = [distinct.index(each) for each in seated + seated[-1:] * (seating.players - len(seated))]
-    everyone = [*agents, *([] if audited is None else [builder.build(audited)])]
-    if searching := [each.name for each in everyone if each.search]:
-        raise KibitzError(f"{searching[0]} cannot be solved: its play depends on its rollouts\nUse simulate.")
-    if learned := [each.name for each in everyone if each.lesson]:
-        raise KibitzError(f"{learned[0]} cannot be solved: its play depends on what it remembers\nUse compare.")
-    if live := [each.name for each in everyone if each.external and not each.external.may_compile]:
-        raise KibitzError(f"{live[0]} cannot be solved: it runs in Python, and may keep state\nUse simulate.")
-    if audited is not None:
-        optimal = [seat for seat, index in enumerate(lineup) if agents[index].aim == BEST]
-        strategy = everyone[-1]
-        if strategy.aim or not optimal:
-            raise KibitzError(
-                "regret holds a strategy up against optimal play\nName a strategy, and leave optimal a seat."
-            )
-        agents.append(dataclasses.replace(strategy, answer=strategy.answer or _at_random, aim=BEST))
-        is_together = len(seating.sides) == 1 or _ends_together(Setup(game, (Agent("random", None),)))
-        side = optimal if is_together else next(side for side in seating.sides if optimal[0] in side)
-        lineup = [len(agents) - 1 if seat in side and seat in optimal else index for seat, index in enumerate(lineup)]
-    return Setup(game, tuple(agents), opening=rules.opening), tuple(lineup)
+def _objective(fewest: object, most: object) -> Objective | None:
+    if fewest is not None and most is not None:
+        raise UsageError("give --fewest or --most, and not both")
+    if (tally := most if fewest is None else fewest) is None:
+        return None
+    if not isinstance(tally, str) or not tally:
+        raise UsageError(f"{MOST if fewest is None else FEWEST} takes the name of a tally, not {brief(tally)}")
+    return Objective(MOST if fewest is None else FEWEST, tally)
 
 
-def _at_random(game: Game, seat: int, options: object, ask: object, about: object) -> int:
-    return AT_RANDOM
+def _with_learned_regret(
+    rules: Rules, settings: Settings, setup: Setup, lineup: tuple[int, ...], limits: Limits, jobs: int, tell: Progress
+) -> tuple[Solution, Regret, float]:
+    """With the seconds that went on compiling and learning."""
+    from kibitz.engine.solving.engine import SolvedEngine
+    from kibitz.engine.solving.learned_audit import sample_choices, with_audit
+    from kibitz.engine.training.teaching import School
+
+    # A game that cannot be solved is refused before the training.
+    began, seats = time.perf_counter(), [seat for seat, index in enumerate(lineup) if setup.agents[index].lesson]
+    plain = dataclasses.replace(setup, agents=tuple(dataclasses.replace(each, lesson=None) for each in setup.agents))
+    program = compile_solver(plain, Manner())
+    if any(each.objective.is_mixed for each in setup.agents):
+        raise _no_learned_regret()
+    try:
+        Solution(program, lineup, limits, tell)
+    except NeedsASecret:
+        raise _no_learned_regret() from None
+    engine = native_engine(with_audit(School(rules, setup.game, settings, jobs, None).seated(setup, {})))
+    assert isinstance(engine, SolvedEngine)
+    engine.limits, engine.progress, preparing = limits, tell, time.perf_counter() - began
+    sample, solution = sample_choices(engine, lineup), engine.solved(lineup)[1]
+    return solution, sampled_regret(solution, setup.agents[lineup[seats[0]]].name, seats, sample), preparing
 
 
-def _ends_together(setup: Setup) -> bool:
-    return python_engine(setup).worker().play(Batch((0,) * setup.game.players, 0, 0, 1)).cooperative > 0
+def _no_learned_regret() -> KibitzError:
+    return KibitzError(
+        "a learned player's regret cannot be found in a game with secrets\n"
+        "To see what it loses there, compare it with equilibrium."
+    )
 
 
-def _result(
-    name: str, solution: Solution, odds: Odds, spread: Distribution | None, audit: Regret | None, seconds: Seconds
-) -> Solved:
-    def mean(by_ending: np.ndarray) -> float:
-        return math.fsum((odds.endings * by_ending).tolist())
+def _warn(program: SolverProgram, means: Means) -> None:
+    game = program.setup.game
+    warn_of(mixed_endings(game, means.figures[Figure(TOGETHER)], 1 - means.endless) if _is_mixed(means) else None)
+    has_new_teams = bool((means.endings.terms & NEW_TEAMS).any())
+    warn_of(changed_teams(game, means.endings.judged(seating_of(game)), has_new_teams))
+    if means.states > _NOTABLE_STATES and not program.manner.has_secrets:
+        for counter in counters_in(program):
+            warn_of(None if counter.is_scored else str(counter))
 
-    def chance(by_ending: np.ndarray) -> float:
-        return min(mean(by_ending), 1.0)
 
+def _is_mixed(means: Means) -> bool:
+    """Whether some games end with a bool, and some with scores."""
+    return 0 < means.figures[Figure(TOGETHER)] < 1 - means.endless - 1e-12 and not means.endings.is_cooperative
+
+
+def _result(name: str, setup: Setup, lineup: tuple[int, ...], means: Means, seconds: Seconds) -> Solved:
+    def chance(kind: int, *seats: int) -> float:
+        return min(means.figures[Figure(kind, seats)], 1.0) + 0.0
+
+    agents = [setup.agents[index] for index in lineup]
     return Solved(
         game=name,
-        states=solution.explorer.states,
-        bytes=solution.explorer.bytes_needed,
+        states=means.states,
+        bytes=means.bytes,
         seconds=seconds,
-        cooperative=len(solution.winners) > 0 and solution.is_cooperative,
+        cooperative=len(means.endings.winners) > 0 and means.endings.is_cooperative,
         seats=[
             ExactSeat(
-                OPTIMAL if each.aim and each.answer else each.name,
-                chance(solution.shares((seat,))),
-                mean(solution.scores[:, seat]),
+                OPTIMAL if each.aim and (each.answer or each.lesson) else each.name,
+                chance(SHARE, seat),
+                means.figures[Figure(SCORE, (seat,))] + 0.0,
             )
-            for seat, each in enumerate(solution.agents)
+            for seat, each in enumerate(agents)
         ],
-        teams=[ExactTeam(list(team), chance(solution.shares(team))) for team in solution.seating.teams],
-        tied=chance(solution.ties()),
-        endless=min(odds.endless, 1.0),
-        decisions=odds.decisions,
-        tallies={label: odds.tallies[label] for label in sorted(odds.tallies, key=natural_order)},
-        distribution=spread,
-        regret=audit,
+        teams=[ExactTeam(list(team), chance(SHARE, *team)) for team in seating_of(setup.game).teams],
+        tied=chance(TIED),
+        endless=means.endless,
+        decisions=means.decisions,
+        tallies={label: means.tallies[label] for label in sorted(means.tallies, key=natural_order)},
+        distribution=None,
+        regret=None,
     )
 
 
 def _distribution(solution: Solution, odds: Odds, tally: str) -> Distribution:
-    known = list(dict.fromkeys([*solution.explorer.host.labels, DECISIONS]))
-    if tally not in known:
-        cause = f"no game has a tally named {tally!r}"
-        raise KibitzError(located(None, cause, nearest(str(tally), known), f"There are: {listed(known)}."))
-    is_builtin = tally not in solution.explorer.host.labels
-    amounts = [label.decisions if is_builtin else label.tallies.get(tally, 0.0) for label in solution.labels]
-    found, cut_off = solution.distribution(np.array(amounts, float))
+    labels = solution.explorer.host.labels
+    if tally not in (*labels, DECISIONS):
+        raise no_such_tally(tally, labels)
+    is_builtin, amounts = tally not in labels, solution.amounts(tally)
+    found, cut_off = solution.distribution(amounts)
     values = sorted(found)
     chances = np.array([found[value] for value in values])
-    rises = min(amounts) >= 0
+    rises = bool(amounts.min() >= 0)
     at_most, at_least = np.cumsum(chances), np.cumsum(chances[::-1])[::-1] + cut_off * rises
     mean = odds.decisions if is_builtin else odds.tallies.get(tally, 0.0)
     centre = mean / (1 - odds.endless) if values else 0.0

@@ -161,6 +161,20 @@ def _prefetch(w: Writer, address: str) -> str:
     return "0"
 
 
+def _load_acquire(w: Writer, address: str) -> str:
+    return w.value(f"load atomic i64, ptr {w.as_pointer(address)} acquire, align 8")
+
+
+def _store_release(w: Writer, address: str, word: str) -> str:
+    w.do(f"store atomic i64 {word}, ptr {w.as_pointer(address)} release, align 8")
+    return "0"
+
+
+def _compare_and_swap(w: Writer, address: str, expected: str, word: str) -> str:
+    pair = w.value(f"cmpxchg ptr {w.as_pointer(address)}, i64 {expected}, i64 {word} acq_rel acquire")
+    return as_word(w, w.value(f"extractvalue {{i64, i1}} {pair}, 1"))
+
+
 def _add_to_single(w: Writer, address: str, index: str, number: str) -> str:
     place = w.value(f"getelementptr float, ptr {w.as_pointer(address)}, i64 {index}")
     tag, single = w.module.alias_tag("singles"), w.value(f"fptrunc double {_as_float(w, number)} to float")
@@ -204,6 +218,9 @@ _OTHERS: dict[str, Callable[..., str]] = {
     "greatest_byte": partial(_fold_bytes, "umax", "i16"),
     "sum_of_bytes": partial(_fold_bytes, "add", "i32"),
     "prefetch": _prefetch,
+    "load_acquire": _load_acquire,
+    "store_release": _store_release,
+    "compare_and_swap": _compare_and_swap,
     "add_to_single": _add_to_single,
     "clear_bytes": _clear_bytes,
     "store_byte": _store_byte,

@@ -38,14 +38,19 @@ def write_function(text: str, **names: Any) -> FunctionType:
     names["__name__"] = __name__
     exec(compile(tree, _WRITTEN, "exec"), names)
     function: FunctionType = names[node.name]
-    function.__dict__["kibitz_node"] = node
+    redefine(function, Definition(node, ""))
     return function
+
+
+def redefine(function: FunctionType, meant: Definition) -> None:
+    """The compiler takes this in place of the function's source."""
+    function.__dict__["kibitz_definition"] = meant.node, meant.class_name
 
 
 def definition(function: FunctionType) -> Definition:
     code = function.__code__
-    if code.co_filename == _WRITTEN:
-        return Definition(function.__dict__["kibitz_node"], "")
+    if "kibitz_definition" in function.__dict__:
+        return Definition(*function.__dict__["kibitz_definition"])
     text = source_text(code.co_filename)
     if not text:
         raise Unsupported(f"{function.__name__}, whose source is not to be found", "Keep the rules in a file.")

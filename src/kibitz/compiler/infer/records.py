@@ -132,3 +132,8 @@ def _overlay(site: Site, cls: Expr, region: Expr, start: Expr | None = None, end
 
 
 rule(records.address)(lambda site, region: _address(region))
+rule(records.at_address)(lambda site, cls, address: site.build(site.constant(cls.type), [_whole_word(address)]))
+
+
+def _whole_word(number: Expr) -> Expr:
+    return Primitive("machine", (number,), INT, "pos")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from kibitz.compiler.heap_intrinsics import address_of
-from kibitz.compiler.intrinsics import attempt, in_strategy, load_position, same_bits, suspend, trap
+from kibitz.compiler.intrinsics import attempt, in_strategy, load_position, same_bits, suspend, trap, users_line
 from kibitz.compiler.machine import FAULT, MACHINE, SUSPENDED
 from kibitz.compiler.program import Source
 from kibitz.engine.core.interface import Setup
@@ -27,6 +27,7 @@ class StoppingRegisters(Registers):
     audited_seats: int  # their choices have one more branch, in which their agent chooses
     branch: int  # to take at the stop that is resumed
     ending: Pointer[JudgedEnding]
+    line: int  # of the rules, at the latest stop. For a choice it is negative
     # What that stop tells of itself.
     stop: int
     branches: int
@@ -96,6 +97,7 @@ class SteppingTable(NativeTable):
 
     def uniform(self, stream: Stream, bound: int) -> int:
         if bound > 1 and self.may_stop_at_chance and STOPPING.stops_at_chance:
+            STOPPING.line = users_line()
             suspend()
             if (branch := STOPPING.branch) != AS_USUAL:
                 _tell_chance(+bound, 1 / bound, -1)
@@ -104,6 +106,7 @@ class SteppingTable(NativeTable):
 
     def by_weight(self, stream: Stream, weights: list[float]) -> int:
         if len(weights) > 1 and self.may_stop_at_chance and STOPPING.stops_at_chance:
+            STOPPING.line = users_line()
             suspend()
             if STOPPING.branch != AS_USUAL:
                 return _weighted_branch(weights)
@@ -112,6 +115,7 @@ class SteppingTable(NativeTable):
     def draw(self, cards: list[Any], start: int, count: int) -> int:
         take_step()
         if count > 1 and self.may_stop_at_chance and STOPPING.stops_at_chance:
+            STOPPING.line = users_line()
             suspend()
             if STOPPING.branch != AS_USUAL:
                 return _card_branch(cards, start, count)
@@ -122,6 +126,7 @@ class SteppingTable(NativeTable):
     ) -> int:
         self.count_decision(options)
         if self.may_stop_at_choices and len(options) > 1 and STOPPING.stops_at_seats >> seat & 1:
+            STOPPING.line = -users_line()
             suspend()
             _tell(FIRST_SEAT + seat + SEALED * sealed, len(options) + (STOPPING.audited_seats >> seat & 1), 1.0, -1)
             if 0 <= (branch := STOPPING.branch) < len(options):

@@ -50,7 +50,7 @@ def with_secrecy(setup: Setup) -> Setup:
             findings = try_twins(setup.game, reveal={str(each.steps[0]) for each in stores}, varying=varying_in(setup))
     may_replay = bool(findings.examples) or findings.has_secret_outcomes
     may_replay |= findings.has_secrets and any(search.infers for search in searches)
-    # The solver takes no game with secrets.
+    # A solved choice sorts the shuffled cards, and a replay would not.
     return replace(setup, secrecy=SearchSecrecy(findings, may_replay and not any(a.aim for a in setup.agents), stores))
 
 

@@ -14,6 +14,7 @@ class Edges:
 
     def __init__(self, begin: Array, end: Array, edges: Array, probability: Array) -> None:
         self.begin, self.end, self.edges, self.probability = begin, end, edges, probability
+        self.gains: Array | None = None  # by label
 
     def targets(self, indexes: Array) -> Array:
         return self.edges[indexes] & TARGET_MASK

@@ -21,6 +21,7 @@ class _Component:
         indexes, self.sources = graph.edges_of(nodes, begin, end)
         self.size, self.targets, labels = len(nodes), graph.targets(indexes), graph.labels(indexes)
         self.probabilities = graph.probability[labels]
+        self.gains = 0.0 if graph.gains is None else graph.gains[labels]
         self.is_cut = np.zeros(len(labels), bool) if is_cut is None else is_cut[labels]
         by_node = np.argsort(nodes)
         self.places = by_node[np.minimum(np.searchsorted(nodes, self.targets, sorter=by_node), self.size - 1)]
@@ -46,7 +47,7 @@ class _Component:
         return result
 
     def values(self, outside: Array) -> Array:
-        gains = self.probabilities * outside[self.targets] * ~self.is_inner
+        gains = self.probabilities * (self.gains + outside[self.targets] * ~self.is_inner)
         return self.solve(np.bincount(self.sources, gains, self.size), forwards=False)
 
 

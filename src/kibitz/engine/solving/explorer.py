@@ -1,33 +1,28 @@
 """Runs the walk over a game's positions, within limits, and says why if it cannot be finished."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from kibitz.compiler import machine
-from kibitz.compiler.block import Executable, packing_room
-from kibitz.engine.core.interface import Setup
-from kibitz.engine.learned.native import LearnedRegisters
-from kibitz.engine.learned.records import LearnedTable
+from kibitz.compiler.block import packing_room
 from kibitz.engine.native import resumable
-from kibitz.engine.native.host import NativeHost
-from kibitz.engine.search import kernel
-from kibitz.engine.solving import explorer_kernel
+from kibitz.engine.solving import explorer_kernel, savings
 from kibitz.engine.solving.edges import Array
-from kibitz.engine.solving.explorer_kernel import LABEL_SHIFT, TARGET_MASK, EndingRow, LabelRow
+from kibitz.engine.solving.endings import Endings
+from kibitz.engine.solving.explorer_kernel import LABEL_SHIFT, TARGET_MASK, LabelRow
 from kibitz.engine.solving.path_replay import PathReplay
 from kibitz.engine.solving.row_index import FIRST_BITS, RowIndex
+from kibitz.engine.solving.solver_program import SolverProgram
 from kibitz.players.catalogue import OPTIMAL
-from kibitz.players.search.arena import SearchArena
 from kibitz.rules.address_space import OutOfMemory, address_space_cap
 from kibitz.rules.errors import KibitzError
-from kibitz.rules.judged_ending import JudgedEnding
 from kibitz.rules.phrases import counted
-from kibitz.rules.records import Words, allocate, numbers_of, offset_of, overlay
+from kibitz.rules.records import Words, allocate, numbers_of, overlay
 from kibitz.rules.source.places import located, place_of
 
 # Called now and then with what is being done, and how many positions there are.
@@ -40,21 +35,45 @@ MOST_STATES = 1 << 30
 _EDGES_AT_A_TIME = 1 << 19
 _DIVES, _DEEPEST_DIVE = 8, 400
 _BYTES_PER_NODE = 150  # beside its row, once the walk and the solving have both had their share
+_NEVER = 1 << 62
 _SLACK = 2 * machine.LONGEST_PACKED
-
-
-class Full(KibitzError):
-    """The walk has passed a limit."""
-
-
-class MemoryFull(Full):
-    pass
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
     states: int = DEFAULT_MAX_STATES
     memory: int = DEFAULT_MAX_MEMORY  # bytes
+    small: int | None = None  # the states beyond which there is a better way to solve it
+
+
+class TooWideToMerge(Exception):
+    """A step of a throw has more outcomes than a merged edge can name."""
+
+
+class NotSmall(Exception):
+    pass
+
+
+class Full(KibitzError):
+    """The walk has passed a limit."""
+
+    @classmethod
+    def of_states(cls, limits: Limits) -> Self:
+        return cls(f"it has more than {counted(limits.states, 'state')}")
+
+
+class MemoryFull(Full):
+    @classmethod
+    def after(cls, limits: Limits, states: int) -> Self:
+        return cls(f"it needs more than {limits.memory / 2**20:,.0f} MB, after {counted(states, 'state')}")
+
+
+class NeedsTotals(KibitzError):
+    """The game can be solved only with its rewards left in the positions, if at all."""
+
+
+class NeedsASecret(KibitzError):
+    """A solved seat chooses while something is hidden from it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,15 +81,16 @@ class Label:
     probability: float
     taken: int
     decisions: int
+    earned: float
     tallies: dict[str, float]
 
 
-def _row_index(most_rows: int, most_bytes: int) -> RowIndex:
+def row_index(most_rows: int, most_bytes: int, *, is_large: bool = True) -> RowIndex:
     index = allocate(RowIndex)
     index.slot_bits, index.most_words = FIRST_BITS, most_bytes // 8
-    index.slots = allocate(Words, 8 * (most_rows + (1 << FIRST_BITS)), is_large=True)
-    index.starts = allocate(Words, most_rows + 8, is_large=True)
-    index.pool = allocate(Words, (most_bytes + _SLACK) // 8 + 1, is_large=True)
+    index.slots = allocate(Words, 8 * (most_rows + (1 << FIRST_BITS)), is_large=is_large)
+    index.starts = allocate(Words, most_rows + 8, is_large=is_large)
+    index.pool = allocate(Words, (most_bytes + _SLACK) // 8 + 1, is_large=is_large)
     return index
 
 
@@ -79,39 +99,37 @@ def _first(words: Words, count: int) -> Array:
 
 
 class Explorer:
-    def __init__(self, executable: Executable, setup: Setup, lineup: tuple[int, ...], limits: Limits) -> None:
-        self._setup, self._lineup, self._limits = setup, lineup, limits
-        self._originals = executable.program.forms.originals
-        self.host = NativeHost(executable, setup)
-        self.host.seat(lineup, 0)
+    def __init__(self, program: SolverProgram, lineup: tuple[int, ...], limits: Limits, *, may_merge: bool) -> None:
+        self.may_merge = may_merge
+        self._program, self._lineup, self._limits = program, lineup, limits
+        self.host = program.new_host(lineup)
         most_nodes, most_edges = min(limits.states, limits.memory // _BYTES_PER_NODE), limits.memory // 8
         label_bytes, block = limits.memory // 8, self.host.block
         self._walk = walk = block.registers(explorer_kernel.WalkRegisters)
         try:
-            walk.positions = self.positions = _row_index(most_nodes + 4, limits.memory)
-            walk.labels = _row_index(label_bytes // 24 + 64, label_bytes)
+            walk.positions = self.positions = row_index(most_nodes + 4, limits.memory)
+            walk.labels = row_index(label_bytes // 24 + 64, label_bytes)
             walk.first_edge, walk.stops = (allocate(Words, most_nodes + 8, is_large=True) for _ in range(2))
+            walk.information = allocate(Words, most_nodes + 8 if program.manner.has_secrets else 1)
             walk.edges = allocate(Words, most_edges + 2, is_large=True)
         except (OutOfMemory, OverflowError):
             if address_space_cap() is not None:
                 raise OutOfMemory from None
             raise KibitzError("this machine cannot set that much memory aside\nLower --max-memory.") from None
         walk.arrivals, walk.most_edges, walk.most_nodes = packing_room(), most_edges, most_nodes + 2
+        walk.throws = allocate(explorer_kernel.Throws)
+        walk.throws.rows, walk.throws.evidence = packing_room(), _NEVER
         self.positions.count = 2
-        # These stay blank: nobody searches during the walk, or asks a network.
-        block.registers(kernel.SearchRegisters).arena = allocate(SearchArena, len(lineup))
-        block.registers(LearnedRegisters).table = allocate(LearnedTable, len(lineup))
-        agents = [setup.agents[index] for index in lineup]
-        self._stopping = stopping = block.registers(resumable.StoppingRegisters)
-        stopping.stops_at_chance, stopping.stops_at_seats = True, solved_seats(setup, lineup)
-        stopping.audited_seats = sum(1 << seat for seat, agent in enumerate(agents) if agent.aim and agent.answer)
-        stopping.ending = allocate(JudgedEnding, len(lineup))
-        stopping.stop, stopping.branches, stopping.probability, stopping.taken = resumable.CHANCE, 1, 1.0, -1
+        self._stopping = block.registers(resumable.StoppingRegisters)
 
     def explore(self, progress: Progress) -> None:
         node = explorer_kernel.START
+        if self.may_merge and savings.is_on(savings.MERGING):
+            self._walk.throws.evidence = explorer_kernel.EVIDENCE
         while node < self.positions.count:
-            node = self._expand(node, min(_EDGES_AT_A_TIME, 64 + len(self.edges)), self.path_to)
+            node = self._expand(node, min(_EDGES_AT_A_TIME, 64 + len(self.edges)), lambda to: next(self.paths_to([to])))
+            if self._limits.small is not None and self.states > self._limits.small:
+                raise NotSmall
             progress("Exploring", self.states)
         self._walk.first_edge[node] = len(self.edges)
 
@@ -142,14 +160,14 @@ class Explorer:
             reason = self.host.run("explore")
             node = walk.node
             if reason == machine.OUT_OF_MEMORY and self.host.block.grow():
-                self._walk.edge_count = self._walk.first_edge[node]
+                walk.edge_count, walk.first_edge[node] = walk.first_edge[node], walk.throws.line
+            elif reason == explorer_kernel.TOO_WIDE:
+                raise TooWideToMerge
             elif reason == explorer_kernel.FULL or self.bytes_needed > self._limits.memory:
                 raise self._too_large()
-            elif reason == explorer_kernel.NEEDS_A_SECRET:
-                raise self._needs_a_secret(path_to(node), stopping.stop)
             elif reason is not None:
-                taken = stopping.branch if stopping.taken < 0 else stopping.taken
-                raise self._stuck([*path_to(node), taken] if node != explorer_kernel.START else [])
+                path = None if node == explorer_kernel.START else path_to(node) + _steps(walk.throws.taken)
+                raise refusal(self._program, self._lineup, reason, path, stopping)
             else:
                 return node
 
@@ -175,69 +193,98 @@ class Explorer:
     def stops(self) -> Array:
         return _first(self._walk.stops, self.positions.count)
 
+    @property
+    def information(self) -> Array:
+        return _first(self._walk.information, self.positions.count)
+
     def labels(self) -> list[Label]:
         index, names = self._walk.labels, self.host.labels
         rows = (overlay(LabelRow, index.pool, *ends) for ends in pairwise(numbers_of(index.starts, index.count + 1)))
         return [
-            Label(row.probability, row.taken, row.decisions, {names[each.slot]: each.total for each in row.tallies})
+            Label(
+                row.probability,
+                row.taken,
+                row.decisions,
+                row.earned,
+                {names[each.slot]: each.total for each in row.tallies},
+            )
             for row in rows
         ]
 
-    def endings(self) -> tuple[Array, Array, Array, Array]:
-        """The nodes at which the game is over, who won at each and on what terms, and a row of scores for each."""
-        starts = _first(self.positions.starts, self.positions.count + 1)
-        words = _first(self.positions.pool, starts[-1])
-        kinds = words[starts[2:-1] + offset_of(EndingRow, "kind_and_terms")]
-        nodes = 2 + np.flatnonzero(kinds & 1 == explorer_kernel.IS_ENDING)
-        winners = words[starts[nodes] + offset_of(EndingRow, "winners")]
-        scores = words[starts[nodes, None] + offset_of(EndingRow, "scores") + np.arange(len(self._lineup))]
-        return nodes, winners, kinds[nodes - 2] >> 1, scores.view(np.float64)
+    def endings(self) -> tuple[Array, Endings]:
+        """With the nodes at which the game is over."""
+        return Endings.among(self.positions, 2, len(self._lineup))
 
-    def path_to(self, node: int) -> list[int]:
-        """A shortest one, as the index that is taken at each stop."""
-        edges, labels = self.edges, self.labels()
-        first_edge = self.first_edge[: self._walk.node + 1]
+    def first_ways_in(self) -> tuple[Array, Array]:
+        """For each node, the edge by which it was found, and the node that this comes from."""
         # Nodes are numbered as they are found, so the first edge to a node is where the running maximum gets to it.
-        highest = np.maximum.accumulate(edges & TARGET_MASK)
-        path = []
-        while node != explorer_kernel.START:
-            edge = int(np.searchsorted(highest, node))
-            node = int(np.searchsorted(first_edge, edge, side="right")) - 1
-            taken = labels[edges[edge] >> LABEL_SHIFT].taken
-            path.append(edge - int(first_edge[node]) if taken < 0 else taken)
-        return path[::-1][1:]
+        edges = np.searchsorted(np.maximum.accumulate(self.edges & TARGET_MASK), np.arange(self.positions.count))
+        return edges, np.searchsorted(self.first_edge[: self._walk.node + 1], edges, side="right") - 1
+
+    def paths_to(self, nodes: Iterable[int]) -> Iterator[list[int]]:
+        """Shortest ones, as the index that is taken at each stop."""
+        edges, labels, first_edge, (ways_in, sources) = self.edges, self.labels(), self.first_edge, self.first_ways_in()
+        for node in nodes:
+            path = []
+            while node != explorer_kernel.START:
+                edge, node = int(ways_in[node]), int(sources[node])
+                taken = labels[edges[edge] >> LABEL_SHIFT].taken
+                path += [edge - int(first_edge[node])] if taken < 0 else _taken(taken)[::-1]
+            yield path[::-1][1:]
 
     def replay(self, path: list[int]) -> PathReplay:
-        return PathReplay(self._setup, self._lineup, self._originals, path)
-
-    def _stuck(self, path: list[int]) -> KibitzError:
-        self.replay(path).stop()
-        cause = "the game cannot be solved: it may go beyond what native code does, as numbers over 64 bits do"
-        size = f"So does a position of more than {machine.LONGEST_PACKED >> 20} MB."
-        advice = "Use simulate, which is not bound by that."
-        return KibitzError(located(place_of(self._setup.game.play), cause, size, advice))
-
-    def _needs_a_secret(self, path: list[int], stop: int) -> KibitzError:
-        seat = stop % resumable.SEALED - resumable.FIRST_SEAT
-        agent, reached = self._setup.agents[self._lineup[seat]], self.replay(path).stop()
-        name = OPTIMAL if agent.answer else agent.name
-        if stop >= resumable.SEALED:
-            cause = f"{name} play cannot be solved: seat {seat} chooses at the same time as others here"
-            why = "The best play in such a game is a mix of options, and the solver would see the others' picks."
-        else:
-            cause = f"{name} play cannot be solved: seat {seat} chooses here while cards or dice are hidden from it"
-            why = "The solver sees everything, so its optimum would cheat, and no real player could reach it."
-            why += "\nA card or throw that was mixed away unseen stays a secret, since the rules may remember it."
-            why += " So does any outcome with seen_by=."
-        hint = "Fixed strategies can be solved: try -a random, or a strategy's name. Or use simulate."
-        return KibitzError(located(reached.place if reached else place_of(self._setup.game.play), cause, why, hint))
+        return _replay(self._program, self._lineup, path)
 
     def _too_large(self) -> Full:
         if self.states > self._limits.states:
-            return Full(f"it has more than {counted(self._limits.states, 'state')}")
-        megabytes = self._limits.memory / 2**20
-        return MemoryFull(f"it needs more than {megabytes:,.0f} MB, after {counted(self.states, 'state')}")
+            return Full.of_states(self._limits)
+        return MemoryFull.after(self._limits, self.states)
 
 
-def solved_seats(setup: Setup, lineup: tuple[int, ...]) -> int:
-    return sum(1 << seat for seat, index in enumerate(lineup) if setup.agents[index].aim)
+def _taken(taken: int) -> list[int]:
+    return _steps(taken ^ explorer_kernel.IS_MERGED) if taken & explorer_kernel.IS_MERGED else [taken]
+
+
+def _steps(packed: int) -> list[int]:
+    earlier, last = divmod(packed, 1 << explorer_kernel.STEP_BITS)
+    return [*_steps(earlier), last - 1] if packed else []
+
+
+def _replay(program: SolverProgram, lineup: tuple[int, ...], path: list[int]) -> PathReplay:
+    return PathReplay(program.setup, lineup, program.executable.program.forms.originals, path)
+
+
+def refusal(
+    program: SolverProgram,
+    lineup: tuple[int, ...],
+    reason: int,
+    path: list[int] | None,
+    stopping: resumable.StoppingRegisters,
+) -> KibitzError:
+    """Why native code has stopped at the end of this path, or with none at the start. The rules' fault is raised."""
+    setup = program.setup
+    if reason != explorer_kernel.NEEDS_A_SECRET:
+        taken = stopping.branch if stopping.taken < 0 else stopping.taken
+        _replay(program, lineup, [] if path is None else [*path, taken]).stop()
+        cause = "the game cannot be solved: it may go beyond what native code does, as numbers over 64 bits do"
+        size = f"So does a position of more than {machine.LONGEST_PACKED >> 20} MB."
+        stuck = KibitzError(
+            located(place_of(setup.game.play), cause, size, "Use simulate, which is not bound by that.")
+        )
+        return NeedsTotals(str(stuck)) if program.taken_out else stuck
+    seat = stopping.stop % resumable.SEALED - resumable.FIRST_SEAT
+    agent, reached = setup.agents[lineup[seat]], _replay(program, lineup, path or []).stop()
+    name = OPTIMAL if agent.answer else agent.name
+    if stopping.stop >= resumable.SEALED:
+        cause = f"{name} play cannot be solved: seat {seat} chooses at the same time as others here"
+        why = "The best play in such a game is a mix of options, and the solver would see the others' picks."
+    else:
+        cause = f"{name} play cannot be solved: seat {seat} chooses here while cards or dice are hidden from it"
+        why = "The solver sees everything, so its optimum would cheat, and no real player could reach it."
+        why += "\nA card or throw that was mixed away unseen stays a secret, since the rules may remember it."
+        why += " So does any outcome with seen_by=."
+    hint = (
+        "For two seats that play against each other, use -a equilibrium.\n"
+        "One seat's best reply to fixed strategies can be solved too, as in -a optimal -a random. Or use simulate."
+    )
+    return NeedsASecret(located(reached.place if reached else place_of(setup.game.play), cause, why, hint))

@@ -9,7 +9,7 @@ import numpy as np
 from kibitz.compiler import cache
 from kibitz.compiler.block import Block, Executable
 from kibitz.compiler.program import Source
-from kibitz.engine.solving import equations
+from kibitz.engine.solving import equations, induction_kernel
 from kibitz.engine.solving import graph_kernel as kernel
 from kibitz.engine.solving.edges import Array, Edges
 from kibitz.rules import records
@@ -17,7 +17,6 @@ from kibitz.rules.records import allocate, array_over, numbers_of
 
 _NODES_AT_A_TIME = 1 << 23
 _LARGEST_DIRECT = 300_000  # nodes
-_SETTLED = 1e-15
 
 
 @functools.cache
@@ -28,6 +27,7 @@ def graph_passes() -> Executable:
         kernel.choose_policy,
         kernel.push_mass,
         kernel.sum_label_flows,
+        induction_kernel.grow_memo,
     )
     return Executable(cache.compiled(Source(entries, None, (), {})))  # type: ignore[arg-type]
 
@@ -52,6 +52,10 @@ class Graph(Edges):
         begin, end = np.where(is_choice, policy, self.begin), np.where(is_choice, policy + 1, self.end)
         return Graph(begin, end, self.edges, self.probability, self._tick)
 
+    def gather(self, gains: Array) -> None:
+        """From now on values include these, by label."""
+        self.gains, self._registers.gain, self._registers.gathers = gains, array_over(gains), True
+
     def members(self, component: int) -> Array:
         return self._order[self._bounds[component] : self._bounds[component + 1]]
 
@@ -61,11 +65,14 @@ class Graph(Edges):
         if policy is not None:
             begin, end = np.where(sign != 0, policy, begin), np.where(sign != 0, policy + 1, end)
         self._registers.cursor = self._registers.sweeps = 0
-        self._registers.tolerance = _SETTLED * _scale(values)
+        self._registers.tolerance = kernel.SETTLED * _scale(values)
         while (component := self._registers.cursor) < self._components:
             self.lingers |= self._registers.sweeps == kernel.PATIENCE
-            if self._is_slow(component) and equations.settle_values(
-                self, self.members(component), begin, end, sign, values
+            # With gains the best play may be worth no end of them, and `best_total` wants only a guess.
+            is_guess = self.gains is not None and policy is None and self._registers.sweeps == kernel.PATIENCE
+            if is_guess or (
+                self._is_slow(component)
+                and equations.settle_values(self, self.members(component), begin, end, sign, values)
             ):
                 self._registers.cursor, self._registers.sweeps = component + 1, 0
             self._run("iterate_values", value=values, sign=sign, begin=begin, end=end)

@@ -28,6 +28,7 @@ class GraphRegisters(Registers):
     sweeps: int  # of that component, so far
     work_left: int  # nodes to look at before the host gets a turn
     tolerance: float
+    gathers: bool  # whether edges have gains. Play is then taken to end
     edges: Pointer[Words]
     order: Pointer[Words]  # the nodes by component, the last to be played first
     bounds: Pointer[Words]  # where each component starts in `order`
@@ -35,6 +36,7 @@ class GraphRegisters(Registers):
     calls: Pointer[Array[TarjanCall]]
     # By label.
     probability: Pointer[Array[float]]
+    gain: Pointer[Array[float]]
     is_cut: Pointer[Words]  # what takes such an edge leaves the flow
     label_flow: Pointer[Array[KahanSum]]
     # By node.
@@ -52,7 +54,7 @@ class GraphRegisters(Registers):
 GRAPH = GraphRegisters.in_native_code()
 
 FINISHED = 1 << 40
-TIE = 1e-12
+TIE, SETTLED = 1e-12, 1e-15
 PATIENCE = 1023  # sweeps of one component, after which the host may solve it directly
 _RESIDUE, _GROWTH = 1e-17, 1 + 1e-6
 
@@ -147,17 +149,17 @@ def iterate_values() -> None:
     """Gauss-Seidel, from `cursor` up."""
     while GRAPH.cursor < GRAPH.components and GRAPH.work_left > 0:
         first, last = GRAPH.bounds[GRAPH.cursor], GRAPH.bounds[GRAPH.cursor + 1]
-        change, is_growing, place = 0.0, False, first
+        change, largest, is_growing, place = 0.0, 0.0, False, first
         while place < last:
             node = GRAPH.order[place]
             value = _backed_up(node)
-            change = max(change, abs(value - GRAPH.value[node]))
+            change, largest = max(change, abs(value - GRAPH.value[node])), max(largest, abs(value))
             is_growing |= abs(value) > _GROWTH * abs(GRAPH.value[node])
             GRAPH.value[node] = value
             place = plus(place, 1)
         # Where a cycle is very hard to leave, values that have hardly begun to grow change very little.
         is_growing &= GRAPH.sweeps < PATIENCE
-        is_settled = change <= GRAPH.tolerance and not is_growing
+        is_settled = change <= max(GRAPH.tolerance, SETTLED * largest) and not is_growing
         _after_sweep(last - first, last - first == 1 or is_settled, 1)
 
 
@@ -178,19 +180,24 @@ def _backed_up(node: int) -> float:
     if sign:
         best = -1e308
         while edge < end:
-            best = max(best, sign * _worth(node, edge))
+            if not GRAPH.gathers or _target(edge) != node:
+                best = max(best, sign * _worth(node, edge))
             edge = plus(edge, 1)
         return sign * best
     total = leaves = 0.0
     while edge < end:
         probability = GRAPH.probability[_label(edge)] * (_target(edge) != node)
         total += probability * GRAPH.value[_target(edge)]
+        if GRAPH.gathers:
+            total += GRAPH.probability[_label(edge)] * GRAPH.gain[_label(edge)]
         leaves += probability
         edge = plus(edge, 1)
     return total / leaves if leaves else 0.0
 
 
 def _worth(node: int, edge: int) -> float:
+    if GRAPH.gathers:
+        return GRAPH.gain[_label(edge)] + GRAPH.value[_target(edge)]
     return 0.0 if _target(edge) == node else GRAPH.value[_target(edge)]
 
 
@@ -213,8 +220,10 @@ def choose_policy() -> None:
 
 def _choose(node: int) -> bool:
     sign, chosen, tolerance = GRAPH.sign[node], -1, GRAPH.tolerance
-    best = sign * _backed_up(node) if sign else 0.0
-    wants_an_end: bool = best >= -tolerance
+    best = -1e308 if sign else 0.0
+    for edge in range(GRAPH.begin[node], GRAPH.end[node] if sign else 0):
+        best = max(best, sign * _worth(node, edge))
+    wants_an_end: bool = GRAPH.gathers or best >= -tolerance
     for edge in range(GRAPH.begin[node], GRAPH.end[node]):
         if sign * _worth(node, edge) >= best - tolerance:
             if (GRAPH.can_end[_target(edge)] != 0) == wants_an_end:

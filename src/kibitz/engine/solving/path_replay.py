@@ -2,7 +2,7 @@
 
 import dataclasses
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -11,6 +11,8 @@ from kibitz.engine.core.interface import Batch, Setup
 from kibitz.engine.core.observer import DRAW, PICK, ChanceEvent, Question
 from kibitz.engine.cpython.table import PythonTable
 from kibitz.engine.cpython.worker import PythonWorker
+from kibitz.engine.observation.find_secrets import find_secrets
+from kibitz.engine.observation.views.seat_views import SeatViews
 from kibitz.engine.replay.script import Fork, Script, branches
 from kibitz.players.agent import AT_RANDOM
 from kibitz.rules.game import Game
@@ -34,6 +36,17 @@ class PathEnd:
 
 
 @dataclass(frozen=True, slots=True)
+class Seen:
+    """A question, as the seat that is asked knows it."""
+
+    seat: int
+    history: list[str]
+    ask: str | None
+    about: str | None
+    options: list[str]
+
+
+@dataclass(frozen=True, slots=True)
 class PathReplay:
     setup: Setup
     lineup: tuple[int, ...]
@@ -48,6 +61,21 @@ class PathReplay:
         """What the strategy takes, if the path ends by asking it. None if that is a matter of chance."""
         return self._follow().chosen
 
+    def seen_at(self, paths: Iterable[Sequence[int]]) -> Iterator[Seen | None]:
+        """For each of these other paths, the question at its end."""
+        worker = PythonWorker(dataclasses.replace(self.setup, max_steps=_NO_LIMIT))
+        views = SeatViews(worker, find_secrets(self.setup.game, warn=False))
+        script = worker.observe(_SolversPath(self, worker.table, notes_fields=False))
+        for script.entries in paths:
+            with redirect_stdout(io.StringIO()):
+                worker.play(Batch(self.lineup, 0, 0, 1))
+            if (question := views.question) is None:
+                yield None
+                continue
+            seat, ask, about, options, *_ = question
+            labels = views.labels(options, seat) or list(map(str, options))
+            yield Seen(seat, list(views.log(seat)), ask, None if about is None else views.name(about, seat), labels)
+
     def _follow(self) -> "_SolversPath":
         worker = PythonWorker(dataclasses.replace(self.setup, max_steps=_NO_LIMIT))
         worker.occasion = f"The solver met this on a path of {len(self.path)} rolls, draws and choices"
@@ -60,9 +88,9 @@ class PathReplay:
 class _SolversPath(Script[int]):
     """Covers the forks at which `SteppingTable` stops."""
 
-    def __init__(self, replay: PathReplay, table: PythonTable) -> None:
+    def __init__(self, replay: PathReplay, table: PythonTable, *, notes_fields: bool = True) -> None:
         super().__init__(replay.path)
-        self._table = table
+        self._table, self._notes_fields = table, notes_fields
         self._addresses = {id(value): address for address, value in replay.originals.items()}
         self.reached: PathEnd | None = None
         self.chosen: str | None = None
@@ -77,7 +105,7 @@ class _SolversPath(Script[int]):
         return sorted(range(len(native_order)), key=native_order.__getitem__)[entry]
 
     def past_the_end(self, fork: Fork) -> NoReturn:
-        own = getattr(self._table.game, "__dict__", {})
+        own = getattr(self._table.game, "__dict__", {}) if self._notes_fields else {}
         fields = {name: written(value) for name, value in own.items() if name not in vars(Game)}
         ask, about, options = (fork.ask, fork.about, fork.options) if isinstance(fork, Question) else (None, None, ())
         topic = None if about is None else written(about)

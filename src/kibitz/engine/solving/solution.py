@@ -1,25 +1,26 @@
 """The best play for one lineup, and what follows from it."""
 
 import heapq
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from kibitz.compiler.block import Executable
-from kibitz.engine.core.interface import Setup
 from kibitz.engine.native import resumable
 from kibitz.engine.solving.best_play import best_play
+from kibitz.engine.solving.best_total import MayNotEnd, best_total
 from kibitz.engine.solving.edges import Array
-from kibitz.engine.solving.explorer import Explorer, Limits, Progress
-from kibitz.engine.solving.explorer_kernel import ENDLESS, START
+from kibitz.engine.solving.endings import SCORE, Means, all_figures
+from kibitz.engine.solving.explorer import Explorer, Limits, NeedsASecret, NeedsTotals, Progress
+from kibitz.engine.solving.explorer_kernel import ENDLESS, START, TARGET_MASK
+from kibitz.engine.solving.goal import DECISIONS, Contest
 from kibitz.engine.solving.graph import Graph
+from kibitz.engine.solving.solver_program import SolverProgram
 from kibitz.engine.solving.within_limits import explored
+from kibitz.players.agent import WORST
 from kibitz.rules.errors import KibitzError
-from kibitz.rules.game import ALL_WIN
-from kibitz.rules.referee import LOWEST_WINS, MOST_MASKED_SEATS, NEW_TEAMS, is_tie
-from kibitz.rules.seat_layout import seating_of
-from kibitz.rules.source.places import located, place_of_field
+from kibitz.rules.referee import MOST_MASKED_SEATS
 
 MOST_SEATS = MOST_MASKED_SEATS
 _TAIL = 1e-13  # what a distribution may leave out
@@ -35,113 +36,122 @@ class Odds:
     endings: Array  # the probability of each
     endless: float
     decisions: float
+    earned: float
     tallies: dict[str, float]
 
 
+def rule_out(program: SolverProgram, lineup: tuple[int, ...], limits: Limits) -> None:
+    """Raises if a few paths already show that there is no solution."""
+    if len(lineup) > MOST_SEATS:
+        raise KibitzError(f"the solver takes up to {MOST_SEATS} seats\nUse simulate.")
+    contest = Contest(program.setup.game, [program.setup.agents[index] for index in lineup])
+    if contest.sides:
+        contest.check(explored(program, lineup, limits, Explorer.dive).endings()[1])
+
+
 class Solution:
-    def __init__(
-        self, executable: Executable, setup: Setup, lineup: tuple[int, ...], limits: Limits, progress: Progress
-    ) -> None:
-        self.seating, self.agents = seating_of(setup.game), [setup.agents[index] for index in lineup]
-        self._rules = type(setup.game)
-        self._solved_sides = [side for side in self.seating.sides if any(self.agents[seat].aim for seat in side)]
-        if len(lineup) > MOST_SEATS:
-            raise KibitzError(f"the solver takes up to {MOST_SEATS} seats\nUse simulate.")
-        if self._solved_sides:
-            _, winners, terms, scores = explored(executable, setup, lineup, limits, Explorer.dive).endings()
-            self._check_teams(terms)
-            are_rivals = (winners >= 0).any() and not _are_shared(scores)
-            if len(self._solved_sides) > 1 and len(self.seating.sides) > 2 and are_rivals:
-                raise self._no_optimum()
-        self.explorer = explorer = explored(executable, setup, lineup, limits, lambda each: each.explore(progress))
+    """It keeps the whole graph of positions."""
+
+    exploitability: float | None = None
+
+    def __init__(self, program: SolverProgram, lineup: tuple[int, ...], limits: Limits, progress: Progress) -> None:
+        self.program, self.agents = program, [program.setup.agents[index] for index in lineup]
+        contest = Contest(program.setup.game, self.agents, has_secrets=program.manner.has_secrets)
+        rule_out(program, lineup, limits)
+        self.explorer = explorer = explored(program, lineup, limits, lambda each: each.explore(progress))
         self.labels = explorer.labels()
-        self.ending_nodes, self.winners, self.terms, self.scores = explorer.endings()
-        self._check_teams(self.terms)
-        self._directions = np.unique(self.terms & LOWEST_WINS).tolist()
-        if len(self._directions) == 1:
-            self.seating = replace(self.seating, lowest_wins=bool(self._directions[0]))
+        self.ending_nodes, self.endings = explorer.endings()
+        self.seating = self.endings.judged(contest.seating)
+        self.goal = contest.goal(self.endings, any(label.earned for label in self.labels))
+        self.goal.check_tally(explorer.host.labels)
         self.is_choice = explorer.stops >= resumable.FIRST_SEAT
-        self._check_memories()
-        seats = np.where(self.is_choice, explorer.stops - resumable.FIRST_SEAT, 0)
-        self.is_audited = self.is_choice & np.array([agent.answer is not None for agent in self.agents])[seats]
-        self.seats = seats
+        self.seats = np.where(self.is_choice, explorer.stops - resumable.FIRST_SEAT, 0)
+        self.is_audited = self.is_choice & np.array([agent.answer is not None for agent in self.agents])[self.seats]
         probability = np.array([label.probability for label in self.labels])
         first_edge = explorer.first_edge
-        self.graph = Graph(
-            first_edge[:-1], first_edge[1:], explorer.edges, probability, lambda: progress("Solving", explorer.states)
-        )
-        self.aim, self.values, self.policy = "", np.zeros(0), self.graph.begin
-        if self.is_choice.any() or self._solved_sides:
+        self.tick = lambda: progress("Solving", explorer.states)
+        self.graph = Graph(first_edge[:-1], first_edge[1:], explorer.edges, probability, self.tick)
+        self.values, self.policy = np.zeros(0), self.graph.begin
+        if contest.sides:
             self._optimise()
 
-    @property
-    def is_cooperative(self) -> bool:
-        return bool((self.winners < 0).all())
+    def amounts(self, tally: str) -> Array:
+        """What each label adds to it."""
+        if tally == DECISIONS and tally not in self.explorer.host.labels:
+            return np.array([label.decisions for label in self.labels], float)
+        return np.array([label.tallies.get(tally, 0.0) for label in self.labels], float)
 
-    def shares(self, seats: tuple[int, ...]) -> Array:
-        """What each ending gives these seats of the win."""
-        won = self.winners[:, None] >> np.arange(self.seating.players) & 1
-        shares: Array = won[:, seats].sum(axis=1) / np.maximum(won.sum(axis=1), 1)
-        return np.where(self.winners < 0, self.winners == ALL_WIN, shares)
+    @cached_property
+    def gains(self) -> Array:
+        """What each label adds to the goal."""
+        goal, earned = self.goal, np.array([label.earned for label in self.labels])
+        names = goal.counted(self.explorer.host.labels) or [DECISIONS] * bool(goal.tally)
+        return sum((goal.tally_weight * self.amounts(name) for name in names), goal.reward_weight * earned)
 
-    def ties(self) -> Array:
-        """Whether each ending has no single winning seat or team."""
-        sharing = sum(self.winners >> seat & 1 for seat in range(self.seating.players))
-        tied: Array = (self.winners >= 0) & is_tie(sharing, self.terms, self.seating.players)
-        return tied
+    def _optimise(self) -> None:
+        self._check_memories()
+        goal, graph, payoffs = self.goal, self.graph, self._payoffs()
+        self.sign = np.array(goal.signs)[self.seats] * self.is_choice
+        # An audited seat's last edge is its strategy's, and no option. The components found with it still serve.
+        graph.end = graph.end - self.is_audited
+        if goal.tally or self.gains.any():
+            self.values, self.policy = self._best_total(payoffs)
+        else:
+            self.values, self.policy = best_play(graph, self.sign, self.ending_nodes, payoffs)
 
-    def _check_teams(self, terms: Array) -> None:
-        if self._solved_sides and (terms & NEW_TEAMS).any():
-            raise self._settled_in_play("teams", "optimal play cannot be solved where the teams change in play")
+    def _payoffs(self) -> Array:
+        """Play that never ends is worth 0, and must be no better than the worst score."""
+        payoffs = self.goal.payoffs(self.endings)
+        return payoffs - (payoffs.min(initial=0) if self.goal.measure == "score" and not self.goal.is_lead else 0)
 
-    def _settled_in_play(self, field: str, cause: str) -> KibitzError:
-        hint = (
-            f"If it is the same in every game, set {field} in __init__. If not, solve with -a random, or try -a mcts."
-        )
-        return KibitzError(located(place_of_field(self._rules, field), cause, hint))
+    def _best_total(self, payoffs: Array) -> tuple[Array, Array]:
+        """A game that never ends loses all that it has gathered, which only a position with the total can tell."""
+        graph, endings = self.graph, self.ending_nodes
+        try:
+            if (graph.edges & TARGET_MASK == ENDLESS).any():
+                raise MayNotEnd
+            if any(agent.aim == WORST for agent in self.agents) and not self.goal.tally:
+                ends, _ = best_play(graph, -np.abs(self.sign), endings, np.ones(len(endings)))
+                if np.delete(ends, ENDLESS).min() < 0.5:
+                    raise MayNotEnd
+            return best_total(graph, self.sign, endings, payoffs, self.gains, np.array([ENDLESS]))
+        except MayNotEnd:
+            if not self.goal.tally:
+                raise NeedsTotals("the best score cannot be solved, since play may never end") from None
+            word = "fewest" if self.goal.tally_weight < 0 else "most"
+            raise KibitzError(
+                f"there is no way to play for the {word} {self.goal.tally!r}: play can go on for ever\n"
+                "Either it can get to where the game never ends, or one more time round some circle is always better."
+            ) from None
 
     def _check_memories(self) -> None:
         remembers = [agent.name for agent in self.agents if agent.memories and not agent.aim]
         if remembers and self.is_choice.any() and (self.explorer.stops == resumable.STRATEGYS_CHANCE).any():
-            raise KibitzError(
+            raise NeedsASecret(
                 f"optimal play cannot be solved against {remembers[0]}, which has a memory and uses chance\n"
-                "The solver would read a plan that a real opponent could not. Use simulate."
+                "The solver would read a plan that a real opponent could not. Leave optimal one seat, or use simulate."
             )
 
-    def _no_optimum(self) -> KibitzError:
-        return KibitzError(
-            "optimal play cannot be solved for several sides at once, except for two that play against each other\n"
-            "With more, what is best for one depends on whom the others favour.\n"
-            "Solve one seat against fixed opponents (-a optimal -a random), or fixed strategies only (-a random)."
-        )
+    def loss_of(self, nodes: Array, edges: Array) -> Array:
+        """What each edge gives away. A lead of one side over the other moves twice as far as its own figure."""
+        worth = self.gains[self.graph.labels(edges)] + self.values[self.graph.targets(edges)]
+        losses: Array = self.sign[nodes] * (self.values[nodes] - worth) / (2 if self.goal.is_lead else 1)
+        return losses
 
-    def _payoffs(self) -> tuple[Array, list[int]]:
-        """What each ending is worth, and for each seat whether it wants that high (1) or low (-1)."""
-        aims, sides = [agent.aim for agent in self.agents], self._solved_sides
-        wins = self.shares(sides[0])
-        has_one_score = len(self.seating.sides) == 1 or (_are_shared(self.scores) and len(np.unique(self.scores)) > 1)
-        if has_one_score and not self.is_cooperative and len(set(wins.tolist())) == 1:
-            self.aim = "score"
-            if len(self._directions) > 1:
-                cause = "optimal play has no best score to aim for, since lowest_wins differs from game to game"
-                raise self._settled_in_play("lowest_wins", cause)
-            scores = self.scores.mean(axis=1) * (-1 if self.seating.lowest_wins else 1)
-            # Play that never ends is worth 0, and must be no better than the worst end.
-            return scores - min(scores.min(), 0), aims
-        self.aim = "win"
-        if len(sides) == 1 or self.is_cooperative:
-            return wins, aims
-        if len(self.seating.sides) > 2 or (self.winners < 0).any():
-            raise self._no_optimum()
-        self.aim = "lead"
-        return wins - self.shares(sides[1]), [aim if seat in sides[0] else -aim for seat, aim in enumerate(aims)]
+    def losses(self, nodes: Array, visits: Array) -> tuple[Array, Array, Array]:
+        """The audited nodes, with what the strategy gives away at each visit, and their visits."""
+        return nodes, self.loss_of(nodes, self.graph.end[nodes]), visits
 
-    def _optimise(self) -> None:
-        payoffs, aims = self._payoffs()
-        graph, self.sign = self.graph, np.array(aims)[self.seats] * self.is_choice
-        # An audited seat's last edge is its strategy's, and no option. The components found with it still serve.
-        graph.end = graph.end - self.is_audited
-        self.values, self.policy = best_play(graph, self.sign, self.ending_nodes, payoffs)
+    def best_option(self, node: int) -> int:
+        return int(self.policy[node] - self.graph.begin[node])
+
+    def means(self, odds: Odds) -> Means:
+        figures = {
+            figure: math.fsum((odds.endings * self.endings.of(figure)).tolist()) + odds.earned * (figure.kind == SCORE)
+            for figure in all_figures(self.seating)
+        }
+        size = self.explorer.states, self.explorer.bytes_needed
+        return Means(self.endings, figures, min(odds.endless, 1.0), odds.decisions, odds.tallies, *size)
 
     @cached_property
     def chain(self) -> Graph:
@@ -151,24 +161,25 @@ class Solution:
         return self.graph.narrowed(np.where(self.is_audited, self.graph.end, self.policy), self.is_choice)
 
     def odds(self, chain: Graph) -> Odds:
-        mass = _at_the_start(chain)
+        mass = at_the_start(chain)
         visits = chain.visits(mass)
         endless, will_end = float(mass.sum() + visits[ENDLESS]), np.ones(chain.nodes)
         if endless:
             will_end[:] = 0
             will_end[self.ending_nodes] = 1
             chain.iterate(will_end, np.zeros(chain.nodes, np.int64))
-        decisions, tallies = 0.0, dict[str, float]()
+        decisions, earned, tallies = 0.0, 0.0, dict[str, float]()
         for label, flow in zip(self.labels, chain.label_flows(visits, will_end).tolist(), strict=True):
             decisions += flow * label.decisions
+            earned += flow * label.earned
             for name, amount in label.tallies.items() if flow else ():
                 tallies[name] = tallies.get(name, 0.0) + flow * amount
-        return Odds(visits, visits[self.ending_nodes], endless, decisions, tallies)
+        return Odds(visits, visits[self.ending_nodes], endless, decisions, earned, tallies)
 
     def distribution(self, amounts: Array) -> tuple[dict[float, float], float]:
         """The odds of each total of an amount for each label, and the probability that is left out of the tail."""
         chain, is_cut = self.chain, (amounts != 0).astype(np.int64)
-        indexes, owners = chain.edges_of(reached := np.flatnonzero(chain.visits(_at_the_start(chain))))
+        indexes, owners = chain.edges_of(reached := np.flatnonzero(chain.visits(at_the_start(chain))))
         labels, steps = chain.labels(indexes), []
         for amount in np.unique(amounts[labels][amounts[labels] != 0]).tolist():
             alike = np.flatnonzero(amounts[labels] == amount)
@@ -205,11 +216,7 @@ class Solution:
         )
 
 
-def _are_shared(scores: Array) -> bool:
-    return bool((scores == scores[:, :1]).all())
-
-
-def _at_the_start(graph: Graph) -> Array:
+def at_the_start(graph: Graph) -> Array:
     mass = np.zeros(graph.nodes)
     mass[START] = 1
     return mass

@@ -10,7 +10,8 @@ _MOST_ROWS = 30
 
 
 def charts(result: Solved) -> list[Chart]:
-    note = f"Exact, from {counted(result.states, 'state')}. {who_played([seat.agent for seat in result.seats])}"
+    kind = "Exact" if result.exploitability is None else "At equilibrium"
+    note = f"{kind}, from {counted(result.states, 'state')}. {who_played([seat.agent for seat in result.seats])}"
     found: list[Chart] = []
     if result.distribution is not None and result.distribution.outcomes:
         found.append(_distribution(result.game, result.distribution, note))
@@ -18,7 +19,9 @@ def charts(result: Solved) -> list[Chart]:
         named = [(regret.agent, regret.achieved), ("best possible", regret.optimal)]
         is_win = regret.measure == "win"
         title, values = f"{result.game}: what does {regret.agent} give away?", "Win share" if is_win else "Mean score"
-        found.append(bars(named, title=title, note="Exact.", names="Agent", values=values, percent=is_win))
+        values = values if regret.tally is None else f"Mean {regret.tally}"
+        source = "Exact." if regret.games is None else f"From the exact losses in {counted(regret.games, 'game')}."
+        found.append(bars(named, title=title, note=source, names="Agent", values=values, percent=is_win))
     if wins := _wins(result):
         found.append(bars(wins, title=f"{result.game}: who wins?", note=note, names="Outcome", values="Share of games"))
     if not result.cooperative:

@@ -2,6 +2,7 @@
 
 from kibitz.analysis.solve.regret import Mistake
 from kibitz.analysis.solve.solve import Distribution, Solved
+from kibitz.analysis.solve.strategy import Situation
 from kibitz.report.formats.records import seat_records, team_records
 from kibitz.report.formats.sheets import Record, Sheet, fields, sheets_from
 
@@ -10,14 +11,25 @@ def sheets(result: Solved) -> list[Sheet]:
     regret = result.regret
     figures = [("tied", result.tied), ("endless", result.endless), ("decisions", result.decisions)]
     figures += result.tallies.items()
+    figures += [] if result.exploitability is None else [("exploitability", result.exploitability)]
+    sampled = () if regret is None or regret.games is None else ("games", "margin")
     return sheets_from(
         seats=seat_records(result.seats),
         teams=team_records(result.teams),
         per_game=({"figure": name, "mean": mean} for name, mean in figures),
         distribution=_distribution(result.distribution),
-        regret=[fields(regret, "agent", "measure", "optimal", "achieved", "loss", "mistakes")] if regret else [],
+        regret=[fields(regret, "agent", "measure", "optimal", "achieved", "loss", "mistakes", *sampled)]
+        if regret
+        else [],
         mistakes=map(_mistake, regret.positions if regret else []),
+        strategy=(row for each in (result.strategy.situations if result.strategy else []) for row in _options(each)),
     )
+
+
+def _options(situation: Situation) -> list[Record]:
+    record = fields(situation, "seat", "summary", "ask", "about", "visits")
+    pairs = zip(situation.options, situation.chances, strict=True)
+    return [record | {"option": option, "chance": chance} for option, chance in pairs]
 
 
 def _mistake(mistake: Mistake) -> Record:

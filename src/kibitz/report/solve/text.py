@@ -7,6 +7,7 @@ from rich.text import Text
 
 from kibitz.analysis.solve.regret import Mistake, Regret
 from kibitz.analysis.solve.solve import Distribution, Solved
+from kibitz.analysis.solve.strategy import Strategy
 from kibitz.report.formats.headings import heading, timing
 from kibitz.report.formats.numbers import seats_in_words
 from kibitz.report.formats.plain_tables import grid
@@ -15,12 +16,14 @@ from kibitz.rules.phrases import counted
 
 _WORTH_A_ROW = 5e-7
 _LONGEST_FIELD = 200
+_MOST_SITUATIONS, _WORTH_A_MENTION = 40, 5e-4
 
 
 @printed
 def show(result: Solved) -> Iterator[RenderableType]:
     endless = f"The game never ends with probability {result.endless:.10g}. Those games count for nothing below."
-    title = f"{result.game}: exact, from {counted(result.states, 'state')}"
+    kind = "exact" if result.exploitability is None else "at equilibrium"
+    title = f"{result.game}: {kind}, from {counted(result.states, 'state')}"
     yield heading(title, f"Solved in {timing(result.seconds)}.", endless if result.endless else "")
     rows = [(str(number), seat.agent, _percent(seat.win)) for number, seat in enumerate(result.seats)]
     if len(result.seats) > 1 and not result.cooperative:
@@ -34,10 +37,38 @@ def show(result: Solved) -> Iterator[RenderableType]:
     scores = [] if result.cooperative else [(f"score of seat {n}", seat.score) for n, seat in enumerate(result.seats)]
     figures = [*scores, ("decisions", result.decisions), *result.tallies.items()]
     yield table(["Per game", "Mean"], [(name, _number(mean)) for name, mean in figures])
+    if result.strategy is not None:
+        yield from _strategy(result.strategy, result.exploitability)
     if result.distribution is not None:
         yield from _distribution(result.distribution)
     if result.regret is not None:
         yield from _regret(result.regret)
+
+
+def _strategy(strategy: Strategy, exploitability: float | None) -> Iterator[RenderableType]:
+    aim = {"win": "the win", "score": "the score", "tally": "the tally"}[strategy.measure]
+    shown = sorted(strategy.situations, key=lambda each: -each.visits)[:_MOST_SITUATIONS]
+    notes = []
+    if exploitability is not None:
+        gain = _amount(exploitability, strategy.measure)
+        notes.append(f"Exploitability: a best reply to equilibrium gains {gain}, as a mean over the two seats.")
+    if len(shown) < strategy.information_states:
+        notes.append(f"Here are the {len(shown)} most frequent. --json and --csv have {len(strategy.situations):,}.")
+    yield heading(f"The play is for {aim}, in {counted(strategy.information_states, 'situation')}.", *notes)
+    rows = []
+    for each in sorted(shown, key=strategy.situations.index):
+        question = "".join(f" {text}" for text in (each.ask, each.about) if text)
+        pairs = zip(each.options, each.chances, strict=True)
+        plays = ", ".join(f"{option} {chance:.1%}" for option, chance in pairs if chance >= _WORTH_A_MENTION)
+        plays = f"{question.strip()}: {plays}" if question else plays
+        rows.append((str(each.seat), each.summary or "nothing", plays, f"{each.visits:.1%}"))
+    yield table(["Seat", "Has seen", "Takes", "Games"], rows, words=3)
+
+
+def _amount(amount: float, measure: str, tally: str | None = None) -> str:
+    if measure == "win":
+        return f"{100 * amount:.4g} points of win share"
+    return f"{amount:.4g} of {tally or 'score'}"
 
 
 def _percent(share: float) -> str:
@@ -68,14 +99,18 @@ def _regret(regret: Regret) -> Iterator[RenderableType]:
     is_win = regret.measure == "win"
 
     def gap(amount: float) -> str:
-        return f"{100 * amount:.4g} points of win share" if is_win else f"{amount:.4g} of score"
+        return _amount(amount, regret.measure, regret.tally)
 
     if not regret.mistakes and not regret.loss:
-        yield paragraph(f"{regret.agent} gives nothing away here: it is optimal.", style="bold")
+        how = "here: it is optimal" if regret.games is None else f"in {counted(regret.games, 'game')}"
+        yield paragraph(f"{regret.agent} gives nothing away {how}.", style="bold")
         return
     theirs, best = (f"{each:.4%}" if is_win else f"{each:.6g}" for each in (regret.achieved, regret.optimal))
     yield heading(
         f"{regret.agent} gives away {gap(regret.loss)}: {theirs}, where optimal has {best}.",
+        ""
+        if regret.games is None
+        else f"That is from {counted(regret.games, 'game')}, and is within {gap(regret.margin)} at 95% confidence.",
         f"It goes wrong in {counted(regret.mistakes, 'position')}. These cost it most:"
         if regret.positions
         else "No single choice is to blame: it goes round in a circle, for ever or nearly so.",

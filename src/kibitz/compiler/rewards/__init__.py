@@ -1,0 +1,1 @@
+"""Takes the numbers that play only adds to out of the positions."""

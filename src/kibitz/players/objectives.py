@@ -1,0 +1,22 @@
+"""The solved players' parameters."""
+
+from typing import Any, Literal
+
+from kibitz.players.agent import FEWEST, MOST, Objective
+from kibitz.players.search.agents import made_with
+from kibitz.rules.errors import KibitzError
+
+
+def _optimal(*, for_: Literal["win", "score"] | None = None, fewest: str = "", most: str = "") -> Objective:
+    if sum(map(bool, (for_, fewest, most))) > 1:
+        raise KibitzError("optimal plays for one thing, so give only one of for, fewest and most")
+    return Objective(FEWEST if fewest else MOST if most else for_ or "", fewest or most)
+
+
+def _equilibrium(*, for_: Literal["win", "score"] | None = None) -> Objective:
+    return Objective(for_ or "", is_mixed=True)
+
+
+def read_objective(name: str, settings: dict[str, Any], *, is_mixed: bool) -> Objective:
+    objective: Objective = made_with(_equilibrium if is_mixed else _optimal, name, settings)
+    return objective
