@@ -85,12 +85,16 @@ class Block:
 
     def _lay_out(self, heap: int) -> None:
         image, own, self._heap = self._program.image, self.machine, heap
-        memory = zeroed(len(image) + heap + machine.OVERRUN)
+        start = len(image) + machine.LASTING_BYTES
+        memory = zeroed(start + heap + machine.OVERRUN)
         memory[: len(image)] = image
         memory[: 8 * machine.REGISTERS] = self._memory.bytes[: 8 * machine.REGISTERS]
         self._memory.move_to(memory)
         own.tidies = False  # the heap may have run out in mid-save
-        own.heap_start, own.heap_top, own.heap_end = len(image), len(image), len(image) + heap
+        own.heap_start, own.heap_top, own.heap_end = start, start, start + heap
+        if own.lasting_top > len(image):
+            clear(own.memo)
+        own.lasting_top = len(image)
         own.shadow = shadow = allocate(Words, own.heap_end // 8 + 1)
         for address in self._program.pinned:
             shadow[address // 8] = machine.PINNED

@@ -18,6 +18,7 @@ LEAST_BLOCK = 1 << 24
 # In bytes. A wide load may read this far past the last object.
 OVERRUN = 512
 
+LASTING_BYTES = 1 << 22
 MEMO_SLOTS = 1 << 15
 MEMO_KEY_WORDS = 1 << 18
 ROW_BITS, ROW_WORDS, MEMO_DEBTS = 13, 8, 256
@@ -50,6 +51,7 @@ class MachineRegisters(Registers):
     heap_top: int
     heap_start: int
     heap_end: int
+    lasting_top: int  # in the stretch before the heap, which holds the tuples that memoised functions have made
     reason: int
     frame: int  # the outermost frame of a suspended run
     depth: int

@@ -156,6 +156,21 @@ def _fold_bytes(name: str, lane: str, w: Writer, word: str) -> str:
     return w.value(f"zext {lane} {folded} to i64")
 
 
+def _sorted_bytes(w: Writer, word: str) -> str:
+    """Batcher's network: in each step, every byte meets one other, and the lower place takes the lesser."""
+    row = _as_bytes(w, word)
+
+    def shuffled(first: str, second: str, order: list[int]) -> str:
+        places = ", ".join(f"i32 {place}" for place in order)
+        return w.value(f"shufflevector <8 x i8> {first}, <8 x i8> {second}, <8 x i32> <{places}>")
+
+    for flipped in (1, 3, 1, 7, 2, 1):
+        pair = ("<8 x i8>", row), ("<8 x i8>", shuffled(row, row, [place ^ flipped for place in range(8)]))
+        lesser, greater = (w.intrinsic("<8 x i8>", f"{name}.v8i8", *pair) for name in ("umin", "umax"))
+        row = shuffled(lesser, greater, [place + 8 * (place ^ flipped < place) for place in range(8)])
+    return w.value(f"bitcast <8 x i8> {row} to i64")
+
+
 def _prefetch(w: Writer, address: str) -> str:
     w.intrinsic("void", "prefetch.p0", ("ptr", w.as_pointer(address)), ("i32", 0), ("i32", 3), ("i32", 1))
     return "0"
@@ -214,6 +229,7 @@ _OTHERS: dict[str, Callable[..., str]] = {
     "reverse_bytes": lambda w, number: w.intrinsic("i64", "bswap.i64", ("i64", number)),
     "lesser_bytes": partial(_byte_by_byte, "umin"),
     "greater_bytes": partial(_byte_by_byte, "umax"),
+    "sorted_bytes": _sorted_bytes,
     "least_byte": partial(_fold_bytes, "umin", "i16"),
     "greatest_byte": partial(_fold_bytes, "umax", "i16"),
     "sum_of_bytes": partial(_fold_bytes, "add", "i32"),

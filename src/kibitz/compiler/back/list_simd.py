@@ -119,6 +119,13 @@ def _first_bytes(f: FunctionContext, w: Writer, p: Primitive, vector: Expr, inde
 
 
 @emits
+def _store_first_bytes(f: FunctionContext, w: Writer, p: Primitive, vector: Expr, word: Expr) -> None:
+    """Any vector's items begin a word of their own."""
+    items = f.vector(vector)
+    w.store(items.pointer("0"), 8, f.word(word), items.alias)
+
+
+@emits
 def _store_last(f: FunctionContext, w: Writer, p: Primitive, vector: Expr, index: Expr, item: Expr) -> None:
     """Store an item that has none after it."""
     held = f.shape(vector).item.type
@@ -234,6 +241,13 @@ def _copy_forwards(w: Writer, to: Vector, at: str, source: Vector, start: str, c
     # The entries of a dict or a set take their links with them.
     wide, widest = (STORAGE, STORAGE) if issubclass(to.record.cls, HASHED) else (to.alias, ITEMS_ALIAS)
     after = w.name("after")
+    if to.shape.stride == 1:
+        with w.when(w.test("ult", w.value(f"add i64 {w.value(f'add i64 {at}, {count}')}, -1"), 7)):
+            first, shift = to.pointer("0"), w.value(f"shl i64 {at}, 3")
+            kept = w.value(f"and i64 {_load_word(w, first, to)}, {low_bits(w, shift)}")
+            added = w.value(f"shl i64 {_load_word(w, origin, source)}, {shift}")
+            w.store(first, 8, w.value(f"or i64 {kept}, {added}"), to.alias)
+            w.jump(after)
     for chunk in (8, WIDEST_STORE) if to.shape.stride == 1 else (WIDEST_STORE,):
         with w.when(w.value(f"and i1 {w.test('ule', size, chunk)}, {w.test('sge', room, chunk)}")):
             row = "i64" if chunk == 8 else f"<{chunk} x i8>"

@@ -43,19 +43,19 @@ def _oldest_keeper(w: Writer) -> str:
     return w.load(w.pointer(register_address("oldest_keeper")), 8, _KEEPER_ALIAS)
 
 
-def _set_oldest_keeper(w: Writer, address: str) -> None:
+def set_oldest_keeper(w: Writer, address: str) -> None:
     w.store(w.pointer(register_address("oldest_keeper")), 8, address, _KEEPER_ALIAS)
 
 
 def note_keeper(w: Writer, address: str) -> None:
     oldest = _oldest_keeper(w)
-    _set_oldest_keeper(w, w.value(f"select i1 {w.test('ult', address, oldest)}, i64 {address}, i64 {oldest}"))
+    set_oldest_keeper(w, w.value(f"select i1 {w.test('ult', address, oldest)}, i64 {address}, i64 {oldest}"))
 
 
 def mark(w: Writer) -> tuple[str, str]:
     """Before a call that may give its memory back."""
     top, keeper = w.register("heap_top"), _oldest_keeper(w)
-    _set_oldest_keeper(w, top)
+    set_oldest_keeper(w, top)
     return top, keeper
 
 

@@ -4,6 +4,7 @@ import re
 
 from kibitz.compiler.back.context import ProgramContext
 from kibitz.compiler.back.functions import FunctionWriter
+from kibitz.compiler.back.purity import is_named_by_slots
 from kibitz.compiler.back.writer import Function, Writer, call
 from kibitz.compiler.infer.heap import Heap
 from kibitz.compiler.infer.typed import Instance, closure, reachable
@@ -57,10 +58,12 @@ class ProgramWriter(ProgramContext):
         writer = FunctionWriter(self, instance)
         writer.write()
         w, known_as = writer.w, self.being_written.pop(instance)
-        unnamed = known_as or Function("", w.can_fail, len(self.module.layout.widths(instance.result)))
+        is_memoised = not known_as and self.memoiser.is_worth(instance, w.work, self.functions)
+        # To copy a remembered result takes memory, which may run out.
+        can_fail = w.can_fail or (is_memoised and not is_named_by_slots(instance.result))
+        unnamed = known_as or Function("", can_fail, len(self.module.layout.widths(instance.result)))
         writer.finish(unnamed)
         self._lengths[instance] = len(w.lines)
-        is_memoised = not known_as and self.memoiser.is_worth(instance, w.work, self.functions)
         attribute = "noinline" if known_as or is_memoised else _inlining(instance, w.work)
         if w.work > _HUGE:
             w.lines = [f"{line} noinline" if _CALL.fullmatch(line) else line for line in w.lines]

@@ -14,13 +14,24 @@ from kibitz.compiler.infer.types import (
     HeapRecord,
     Ref,
     Type,
+    holds_generator,
     inner_types,
     references_in,
 )
 
 # Each changes its first argument.
 _WRITES = frozenset(
-    {"store", "store_last", "store_field", "set_size", "reserve", "drop_item", "copy_items", "insert_by_lanes"}
+    {
+        "store",
+        "store_last",
+        "store_field",
+        "set_size",
+        "reserve",
+        "drop_item",
+        "copy_items",
+        "insert_by_lanes",
+        "store_first_bytes",
+    }
 )
 _READS = frozenset({"size", "load", "equal_lanes", "first_bytes", "new_like", "lend", "load_field", "has_field"})
 # A dict's links are no part of its value.
@@ -79,6 +90,27 @@ def is_named_by_slots(of: Type) -> bool:
     if isinstance(of, Ref):
         return not of.origins & ~BEFORE_PLAY and not of.record.root().is_made_in_play
     return not isinstance(of, Generator) and all(map(is_named_by_slots, inner_types(of)))
+
+
+def may_last(of: Type) -> bool:
+    """Whether a pure function's result can be handed to every caller, as nothing can change it or tell it apart."""
+    made = (each for each in _within(of) if not is_named_by_slots(each))
+    return not holds_generator(of) and all(each.record.cls in (tuple, frozenset) for each in made)
+
+
+def is_fresh_container(of: Type) -> bool:
+    """Whether a shallow copy of a pure function's result is as good as another call."""
+    if not isinstance(of, Ref) or of.origins & BEFORE_PLAY or of.record.cls not in (list, set, dict):
+        return False
+    return all(may_last(field.type) for field in of.record.root().fields.values())
+
+
+def _within(of: Type) -> list[Ref]:
+    def held(reference: Ref) -> list[Ref]:
+        fields = () if is_named_by_slots(reference) else reference.record.root().fields.values()
+        return [each for field in fields for each in references_in(field.type)]
+
+    return closure(references_in(of), held)
 
 
 def is_fixed(of: Type) -> bool:

@@ -135,6 +135,13 @@ def _first_bytes(site: Site, vector: Expr, index: Expr, count: Expr, is_filled: 
     return Primitive("first_bytes", (vector, index, count), INT, site.constant(is_filled.type))
 
 
+@rule(simd_intrinsics.store_first_bytes)
+def _store_first_bytes(site: Site, vector: Expr, word: Expr) -> Expr:
+    assert isinstance(vector.type, Ref)
+    site.write(vector.type, ITEMS)
+    return Primitive("store_first_bytes", (vector, word), NONE)
+
+
 @rule(simd_intrinsics.may_repeat)
 def _may_repeat(site: Site, function: Expr, vector: Expr) -> Expr:
     """The call is typed and never made. Emission looks into it, and gives a constant."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from kibitz.compiler.heap_intrinsics import size
 from kibitz.compiler.intrinsics import machine, plus, select
-from kibitz.compiler.simd_intrinsics import equal_lanes, first_bytes, holds_bytes, lane_count
+from kibitz.compiler.simd_intrinsics import equal_lanes, first_bytes, holds_bytes, lane_count, store_first_bytes
 from kibitz.rules.dialect import add_words, apart, multiply_words, shared, shift_word, up_to
 from kibitz.rules.pile import Pile
 
@@ -73,6 +73,12 @@ def as_one_word(items: Any) -> Any:
     """Short lists of bytes compare as these words do."""
     turned = machine("reverse_bytes", int, first_bytes(items, 0, size(items), False))
     return shift_word(turned, 1) | size(items)
+
+
+@shared
+def sort_bytes(items: Any) -> None:
+    if size(items) > 1:
+        store_first_bytes(items, machine("sorted_bytes", int, first_bytes(items, 0, size(items), True)))
 
 
 def sum_of_bytes(items: Any) -> Any:

@@ -16,7 +16,7 @@ from kibitz.compiler.heap_intrinsics import (
 )
 from kibitz.compiler.intrinsics import by_case, compute, is_fixed_tuple, is_flat, plus, select, symbol_number
 from kibitz.compiler.library.instances import compared_key
-from kibitz.compiler.library.list_simd import are_short_bytes, as_one_word
+from kibitz.compiler.library.list_simd import are_short_bytes, as_one_word, sort_bytes
 from kibitz.compiler.library.lists import insert_at, reverse_between
 from kibitz.compiler.library.registry import method, overload
 from kibitz.compiler.library.sequences import at, length, unrolled
@@ -46,7 +46,9 @@ def _sorted(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
 @method("sort", list)
 def _sort(items: Any, *, key: Any = None, reverse: Any = False) -> None:
     if key is None:
-        if holds_numbers(items) and size(items) <= _FEW_NUMBERS and not reverse:
+        if are_short_bytes(items, items) and not reverse:
+            sort_bytes(items)
+        elif holds_numbers(items) and size(items) <= _FEW_NUMBERS and not reverse:
             _sort_numbers(items)
         elif all(_is_plainly_ordered(item) for item in items):
             _insertion_sort(items, _more if reverse else _less)
