@@ -11,7 +11,7 @@ PATHS = set(re.findall(r"`([\w/]+(?:/|\.py))`", PAGE))
 
 
 def test_every_path_on_the_page_exists():
-    folders = ROOT, SOURCE, SOURCE / "compiler", SOURCE / "engine" / "observation"
+    folders = ROOT, SOURCE, SOURCE / "compiler", SOURCE / "engine" / "observation", SOURCE / "engine" / "solving"
     assert len(PATHS) > 50
     assert {path for path in PATHS if not any((folder / path).exists() for folder in folders)} == set()
 

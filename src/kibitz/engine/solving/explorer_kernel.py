@@ -12,7 +12,6 @@ from kibitz.compiler.intrinsics import plus, trap
 from kibitz.engine.native.resumable import SEALED, STOPPING
 from kibitz.engine.native.table import OUT_OF_STEPS, TABLE, clear_tallies, is_touched, tally_slot, used_tallies
 from kibitz.engine.solving.branches import EDGE, Branches, is_in_the_dark, is_position
-from kibitz.engine.solving.policy_kernel import follow_policy as follow_policy
 from kibitz.engine.solving.row_index import RowIndex, hash_row
 from kibitz.rules.dialect import add_words, apart, multiply_words, shift_word
 from kibitz.rules.records import Array, Pointer, Record, Registers, Words, address, at_address, overlay, size_of

@@ -26,7 +26,7 @@ from kibitz.engine.native.table import OUT_OF_STEPS, TABLE
 from kibitz.engine.search.cpython import PythonSearch
 from kibitz.engine.search.kernel import SearchRegisters
 from kibitz.engine.select import start_engine
-from kibitz.engine.solving import explorer_kernel
+from kibitz.engine.solving import policy_kernel
 from kibitz.players.agent import AT_RANDOM
 from kibitz.players.search import turns
 from kibitz.players.search.arena import SearchArena, StoppedGame, search_arena
@@ -112,7 +112,7 @@ class Planner:
     def _native(self) -> NativeWorker | None:
         overloads: dict[Any, Any] = {
             turns.think: _think_unless_planned,
-            explorer_kernel.follow_policy: _follow_policy_on_record,
+            policy_kernel.follow_policy: _follow_policy_on_record,
         }
         overloads[choices.note_choice] = _note_choice_on_record
         engine = start_engine(dataclasses.replace(self._setup, instruments=(Instrument(overloads),)), self._engine)
@@ -194,7 +194,7 @@ class _PythonPlanner(PythonSearch):
 
 _think_afresh = original(turns.think)
 _note_choice = original(choices.note_choice)
-_look_up_pick = original(explorer_kernel.follow_policy)
+_look_up_pick = original(policy_kernel.follow_policy)
 
 
 def _think_unless_planned(game: StoppedGame, seat: int, options: int, is_open: bool) -> int:

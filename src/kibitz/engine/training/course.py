@@ -25,6 +25,7 @@ from kibitz.rules.errors import KibitzError
 _STAGES = (0.015, 0.05, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1.0)
 _SURVEYS = (0.015, 0.05, 0.2, 0.4)
 _EARLIER_SELVES = (0.1, 0.4, 0.7)
+_BETWEEN_MEASURES = 4  # times the decisions of one match. Or a short training would mostly be measuring itself
 REFRESHER = 0.7  # a player that has been trained before goes on from here at the latest
 # Under other rules it has things to unlearn, so in as many decisions it goes through the settings from here on.
 _RELEARNING = 0.25
@@ -166,8 +167,10 @@ class Course:
             self._run_stage(trainer, max(wanted, 1), None)
             if end in _EARLIER_SELVES and end < stop:
                 candidate.earlier[end] = trainer.model.copy()
-            if is_measured and end < stop:
-                self._measure(trainer, trainer.model, _SHARP_CUT, self._examiner.games(trainer, 0.002, 100, 1000))
+            games = self._examiner.games(trainer, 0.002, 100, 1000)
+            since = trainer.decisions - (self._curve[-1].decisions if self._curve else 0)
+            if is_measured and end < stop and since >= _BETWEEN_MEASURES * games * trainer.game_length:
+                self._measure(trainer, trainer.model, _SHARP_CUT, games)
             if end in _SURVEYS and (end < stop or not is_measured):
                 trainer.survey()
 
