@@ -1,11 +1,16 @@
-"""The solver beside a plain memoised recursion, and at ten times the size."""
+"""The solver beside a plain memoised recursion, and beside OpenSpiel's CFR+."""
 
 import sys
 import time
 from functools import cache, partial
+from pathlib import Path
 
 import kibitz
+from benchmarks.exploitability import exploitability_of_table
 from benchmarks.measuring import best_rates, print_table, whole_process
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "games"
+ORCHARD_POSITIONS = 3_945_512  # with 90 ravens, and none merged
 
 
 def orchard_by_recursion(fruit: int, ravens: int) -> tuple[float, float, float]:
@@ -34,33 +39,58 @@ def orchard_by_recursion(fruit: int, ravens: int) -> tuple[float, float, float]:
 
 
 def report() -> None:
-    rows, per_state = [], []
-    for ravens in (9, 90):
-        solved = kibitz.solve("orchard", set={"ravens": ravens})
-        contenders = [
-            partial(_solves_per_second, ravens),
-            *[partial(_recursions_per_second, solved.seats[0].win)] * (ravens == 9),
-        ]
-        ours, *theirs = best_rates(contenders)
-        per_state.append(1e9 / ours / solved.states)
-        beside = [f"{1 / theirs[0]:.2f} s", f"{ours / theirs[0]:.1f}×"] if theirs else ["", ""]
-        sizes = [f"{solved.states:,}", f"{solved.bytes / solved.states:.0f}"]
-        rows.append([f"orchard, {ravens} ravens", *sizes, f"{1 / ours:.3f} s", f"{per_state[-1]:.0f} ns", *beside])
-    headers = ["Game", "States", "Bytes each", "Solving", "Per state", "Python recursion", "Gain"]
-    print_table("The solver, with optimal play, on one thread", headers, rows)
+    _orchard()
     whole_process("solve", "pig")
     pig = whole_process("solve", "pig")
     cost = f"{pig.seconds:.1f} s and {pig.megabytes:.0f} MB"
-    print(f"\nsolve pig: {pig.result['states']:,} states, in {cost} as a whole process")
+    print(f"\nsolve pig: {pig.result['states']:,} states, in {cost} as a whole process\n")
+    if not SHARED.exists():
+        print("Leduc and Yahtzee are left out: ../shared is not beside the checkout.")
+        return
+    _leduc()
+    yahtzee = whole_process("solve", str(SHARED / "yahtzee.py"), "--set", "bonus=0")
+    found = f"{yahtzee.result['seats'][0]['score']:.6f} from {yahtzee.result['states']:,} states"
+    print(f"\nYahtzee with no bonus: {found}, in {yahtzee.seconds:.0f} s and {yahtzee.megabytes:.0f} MB")
 
 
-def _solves_per_second(ravens: int) -> float:
-    return 1 / kibitz.solve("orchard", set={"ravens": ravens}).seconds.run
-
-
-def _recursions_per_second(expected: float) -> float:
+def _orchard(ravens: int = 90) -> None:
+    solved = kibitz.solve("orchard", set={"ravens": ravens})
     began = time.perf_counter()
-    win = orchard_by_recursion(10, 9)[0]
-    seconds = time.perf_counter() - began
-    assert abs(win - expected) < 1e-12
-    return 1 / seconds
+    assert abs(orchard_by_recursion(10, ravens)[0] - solved.seats[0].win) < 1e-12
+    recursion = time.perf_counter() - began
+    rates = best_rates([partial(_solves_per_second, ravens, jobs) for jobs in (1, 2)])
+    rows = [["Python recursion", f"{recursion:.1f} s", "", ""]]
+    for name, rate in zip(("solve, one thread", "solve, two threads"), rates, strict=True):
+        rows.append([name, f"{1 / rate:.2f} s", f"{recursion * rate:.0f}×", f"{solved.bytes / ORCHARD_POSITIONS:.0f}"])
+    print_table(f"Orchard with {ravens} ravens", ["Solver", "Time", "Gain", "Bytes for each position"], rows)
+
+
+def _solves_per_second(ravens: int, jobs: int) -> float:
+    return 1 / kibitz.solve("orchard", set={"ravens": ravens}, jobs=jobs).seconds.run
+
+
+def _leduc() -> None:
+    """Only OpenSpiel's iterations are timed, and not its checks. Ours include the walk and the table."""
+    try:
+        import pyspiel
+    except ImportError:
+        print("Leduc is left out: OpenSpiel is not installed.")
+        return
+    game, theirs = pyspiel.load_game("leduc_poker"), 0.0
+    solver = pyspiel.CFRPlusSolver(game)
+    while True:
+        began = time.perf_counter()
+        for _ in range(10):
+            solver.evaluate_and_update_policy()
+        theirs += time.perf_counter() - began
+        if (exploitability := pyspiel.exploitability(game, solver.average_policy())) < 1e-3:
+            break
+    solved = min(
+        (kibitz.solve(SHARED / "leduc.py", "equilibrium") for _ in range(3)), key=lambda each: each.seconds.run
+    )
+    ours, measured = solved.seconds.run, exploitability_of_table(SHARED / "leduc.py", solved.strategy)
+    rows = [
+        ["OpenSpiel's CFR+, in C++", f"{theirs:.2f} s", f"{exploitability:.1e}", ""],
+        ["equilibrium", f"{ours:.2f} s", f"{measured:.1e}", f"{theirs / ours:.0f}×"],
+    ]
+    print_table("Leduc poker, on one thread", ["Solver", "Time", "Exploitability", "Gain"], rows)

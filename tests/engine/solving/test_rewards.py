@@ -39,6 +39,20 @@ class Counting(Game):
 """
 
 
+CARDS = """
+class Cards(Game):
+    def __init__(self):
+        super().__init__(1)
+        self.stock, self.table, self.total = Pile(range(-3, 5)), Pile(ordered=False), 0
+
+    def play(self):
+        self.stock.shuffle()
+        for _ in range(5):
+            self.total += choose(0, [0, 1]) * self.stock.draw(self.table)
+        return [self.total]
+"""
+
+
 def rules(step, end, players=1):
     return RULES.format(step=step, end=end.replace("; ", "\n        "), players=players)
 
@@ -206,3 +220,13 @@ def test_cant_stop_has_the_fewest_turns_of_value_iteration(write):
 def test_yahtzee_with_seven_boxes_has_the_published_mean():
     solved = kibitz.solve(SHARED / "yahtzee.py", set={"boxes": 7, "bonus": 0}, max_memory=20)
     assert solved.seats[0].score == pytest.approx(139.971292, abs=5e-7)
+
+
+def test_a_learned_players_regret_is_what_it_falls_short_by(write):
+    """One program plays its games, and another, which has the rewards, must follow them through the same cards."""
+    path, expert = write(CARDS), "expert:effort=0.002"
+    regret = kibitz.solve(path, regret=expert, jobs=1).regret
+    played = kibitz.simulate(path, expert, games=100_000, seed=1, sigma=5, jobs=1).seats[0].score
+    assert regret.loss > 0
+    assert played.low - 2.5 * regret.margin < regret.achieved < played.high + 2.5 * regret.margin
+    assert regret.positions[0].chosen != regret.positions[0].best

@@ -20,20 +20,13 @@ from kibitz.engine.repeatability import refuse_unrepeatable
 from kibitz.engine.select import check_engine_name, native_engine, natively
 from kibitz.engine.slips.trials import find_slips
 from kibitz.engine.solving.endings import SCORE, SHARE, TIED, TOGETHER, Figure, Means
-from kibitz.engine.solving.explorer import (
-    DEFAULT_MAX_MEMORY,
-    DEFAULT_MAX_STATES,
-    MOST_STATES,
-    Limits,
-    NeedsASecret,
-    Progress,
-)
+from kibitz.engine.solving.explorer import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES, MOST_STATES, Limits, Progress
 from kibitz.engine.solving.goal import DECISIONS, no_such_tally
 from kibitz.engine.solving.mixed_solution import MixedSolution
 from kibitz.engine.solving.multipliers import counters_in
 from kibitz.engine.solving.solution import Odds, Solution
 from kibitz.engine.solving.solver import Solver
-from kibitz.engine.solving.solver_program import Manner, SolverProgram, compile_solver
+from kibitz.engine.solving.solver_program import SolverProgram
 from kibitz.players.agent import FEWEST, MOST, Objective
 from kibitz.players.catalogue import OPTIMAL, AgentSource
 from kibitz.rules.errors import KibitzError, UsageError
@@ -173,33 +166,18 @@ def _objective(fewest: object, most: object) -> Objective | None:
 def _with_learned_regret(
     rules: Rules, settings: Settings, setup: Setup, lineup: tuple[int, ...], limits: Limits, jobs: int, tell: Progress
 ) -> tuple[Solution, Regret, float]:
-    """With the seconds that went on compiling and learning."""
-    from kibitz.engine.solving.engine import SolvedEngine
-    from kibitz.engine.solving.learned_audit import sample_choices, with_audit
+    """With the seconds that went on learning."""
+    from kibitz.engine.solving.learned_audit import LearnedAudit
     from kibitz.engine.training.teaching import School
 
-    # A game that cannot be solved is refused before the training.
-    began, seats = time.perf_counter(), [seat for seat, index in enumerate(lineup) if setup.agents[index].lesson]
-    plain = dataclasses.replace(setup, agents=tuple(dataclasses.replace(each, lesson=None) for each in setup.agents))
-    program = compile_solver(plain, Manner())
-    if any(each.objective.is_mixed for each in setup.agents):
-        raise _no_learned_regret()
-    try:
-        Solution(program, lineup, limits, tell)
-    except NeedsASecret:
-        raise _no_learned_regret() from None
-    engine = native_engine(with_audit(School(rules, setup.game, settings, jobs, None).seated(setup, {})))
-    assert isinstance(engine, SolvedEngine)
-    engine.limits, engine.progress, preparing = limits, tell, time.perf_counter() - began
-    sample, solution = sample_choices(engine, lineup), engine.solved(lineup)[1]
-    return solution, sampled_regret(solution, setup.agents[lineup[seats[0]]].name, seats, sample), preparing
-
-
-def _no_learned_regret() -> KibitzError:
-    return KibitzError(
-        "a learned player's regret cannot be found in a game with secrets\n"
-        "To see what it loses there, compare it with equilibrium."
+    audit, seats = (
+        LearnedAudit(setup, lineup, limits, tell),
+        [n for n, at in enumerate(lineup) if setup.agents[at].lesson],
     )
+    began = time.perf_counter()
+    trained = School(rules, setup.game, settings, jobs, None).seated(setup, {})
+    learning, sample = time.perf_counter() - began, audit.sample(trained, native_engine)
+    return audit.solution, sampled_regret(audit.solution, setup.agents[lineup[seats[0]]].name, seats, sample), learning
 
 
 def _warn(program: SolverProgram, means: Means) -> None:

@@ -3,6 +3,7 @@
 import dataclasses
 import threading
 import time
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from kibitz.engine.solving.mixed_solution import MixedSolution
 from kibitz.engine.solving.policy_kernel import Policy, PolicyRegisters
 from kibitz.engine.solving.solution import Solution
 from kibitz.engine.solving.solver import graph_solution, next_manner
-from kibitz.engine.solving.solver_program import Manner, compile_solver, solved_seats
+from kibitz.engine.solving.solver_program import Manner, compile_solver, find_rewards, solved_seats
 from kibitz.players.agent import BEST, Agent
 from kibitz.players.catalogue import OPTIMAL
 from kibitz.rules.errors import KibitzError
@@ -68,6 +69,8 @@ class SolvedEngine(NativeEngine):
         mixed = [index for index, agent in zip(lineup, agents, strict=True) if agent.objective.is_mixed]
         if mixed and not manner.has_secrets:
             return self._other(Manner(has_secrets=True, with_batches=True)).solved(lineup)
+        if not any(agent.search or agent.lesson for agent in agents) and (plain := self._without_thinkers) is not None:
+            return plain.solved(lineup)
         program = dataclasses.replace(self.program, setup=_as_optimal(self.setup))
         is_alone = len(mixed) == 1 and sum(bool(agent.aim) for agent in agents) == 1
         try:
@@ -75,12 +78,22 @@ class SolvedEngine(NativeEngine):
                 program, (mixed[0],) * len(lineup) if is_alone else lineup, self.limits, self.progress
             )
         except (NeedsTotals, NeedsASecret) as setback:
-            if self._asked_for.instruments and len(lineup) > 1:
+            if self._asked_for.instruments and len(lineup) > 1 and isinstance(setback, NeedsASecret):
                 raise
             return self._other(next_manner(program, lineup, setback)).solved(lineup)
         if manner.has_secrets and any(agent.search for agent in agents):
             warn_of(_unguarded_secrets(self.setup))
         return self, solution, _policy_of(solution)
+
+    @cached_property
+    def _without_thinkers(self) -> "SolvedEngine | None":
+        """Search players and learned ones rule out rewards, but only for the lineups in which they sit."""
+        setup = self._asked_for
+        if not setup.needs_search_arena or setup.is_watched or setup.instruments or not find_rewards(setup).taken_out:
+            return None
+        agents = tuple(Agent(each.name, None) if each.search or each.lesson else each for each in setup.agents)
+        plain = dataclasses.replace(setup, agents=agents, secrecy=None, learned=None)
+        return solved_engine(plain, PythonEngine(plain, []))
 
     def _other(self, manner: Manner) -> "SolvedEngine":
         if manner not in self._others:
