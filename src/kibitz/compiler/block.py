@@ -129,7 +129,7 @@ class Block:
         clear(self.machine.memo)
 
     def share_strings(self, other: "Block") -> None:
-        """The same, for blocks that run side by side. Neither has run yet."""
+        """The same, for blocks that run side by side. This one has not run yet."""
         self._strings, self._string_numbers = other._strings, other._string_numbers
 
     def forget_strings(self) -> None:

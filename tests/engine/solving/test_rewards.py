@@ -209,10 +209,12 @@ def fewest_turns(sides, lengths):
 
 @needs_shared
 def test_cant_stop_has_the_fewest_turns_of_value_iteration(write):
-    small, exact = {"sides": 3, "shortest": 1, "step": 0}, fewest_turns(3, (1, 1, 1, 1, 1))
+    small, exact = {"sides": 3, "shortest": 1, "step": 1}, fewest_turns(3, (1, 2, 3, 2, 1))
     text = "\n" + (SHARED / "cant_stop_solo.py").read_text()
     tallied = text.replace("turns += 1", "tally('turns')").replace("[turns]", "True")
-    assert kibitz.solve(SHARED / "cant_stop_solo.py", set=small).seats[0].score == pytest.approx(exact, abs=1e-11)
+    counted = kibitz.solve(SHARED / "cant_stop_solo.py", set=small)
+    assert counted.seats[0].score == pytest.approx(exact, abs=1e-11)
+    assert counted.states < 50_000  # each throw of four dice is one
     assert kibitz.solve(write(tallied), set=small, fewest="turns").tallies["turns"] == pytest.approx(exact, abs=1e-11)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import kibitz
 from kibitz import Game, KibitzError, choose, choose_some, roll, tally
-from kibitz.engine.solving import explorer_kernel, induction, savings, solver
+from kibitz.engine.solving import explorer, explorer_kernel, induction, savings, solver
 from kibitz.engine.solving.induction_kernel import LINES
 from tests.engine.solving.generated_games import generated
 
@@ -23,6 +23,7 @@ def without(monkeypatch):
     """The savings begin at once, where they would otherwise wait for a game to prove large."""
     monkeypatch.setattr(solver, "SMALL", 0)
     monkeypatch.setattr(explorer_kernel, "EVIDENCE", 1)
+    monkeypatch.setattr(explorer, "_WIDE_ENOUGH", 2)
     monkeypatch.setattr(induction, "PILOTS", (100,))
     monkeypatch.setattr(induction, "_LONGEST_ROUND", 50)
     return lambda *names: monkeypatch.setenv(savings.SWITCH, ",".join(names))
@@ -34,7 +35,7 @@ def test_a_generated_game_has_the_same_figures_with_each_saving(write, without, 
     text, rewards, agents = generated(seed)
     path = write(text)
     without(*savings.SAVINGS)
-    plain = kibitz.solve(path, agents)
+    plain = kibitz.solve(path, agents, jobs=1)
     expected = pytest.approx(figures(plain), abs=1e-11)
 
     programs, compile_solver = [], solver.compile_solver
@@ -50,6 +51,7 @@ def test_a_generated_game_has_the_same_figures_with_each_saving(write, without, 
         without(*names)
         solved = kibitz.solve(path, agents, jobs=1)
         assert figures(solved) == expected, names
+        assert replace(kibitz.solve(path, agents, jobs=3), seconds=solved.seconds) == solved
         assert {each.variable.name for each in programs[0].taken_out} == rewards
 
     # Whatever a pilot might advise: each class of edges is kept, forgotten or merged at random.
@@ -105,6 +107,17 @@ def test_a_fault_inside_a_merged_throw_names_its_line(without, names):
     without(*names)
     with pytest.raises(KibitzError, match=r"test_savings.py:\d+: ZeroDivisionError"):
         kibitz.solve(RareFault)
+
+
+class WideDice(Game):
+    def play(self):
+        faces = [roll(sides) for sides in (2, 2, 2, 1500)]
+        return [sum(faces) % 2 + (roll(300_000) > 100_000 if faces == [1, 1, 1, 1] else 0)]
+
+
+def test_dice_too_wide_to_merge_or_to_fit_a_tape_are_still_solved(without):
+    without(savings.INDUCTION)
+    assert kibitz.solve(WideDice, jobs=2).seats[0].score == pytest.approx(1 / 2 + 2 / 3 / 12_000, abs=1e-11)
 
 
 def test_a_misspelt_saving_is_refused(without):

@@ -103,7 +103,7 @@ def _direction(solution: Solution) -> int:
 def _measure(solution: Solution, odds: Odds, seat: int) -> float:
     goal, figures = solution.goal, solution.means(odds).figures
     if goal.tally:
-        labels = goal.counted(solution.explorer.host.labels)
+        labels = goal.counted(solution.explorer.tallies)
         is_decisions = goal.tally == DECISIONS and not labels
         return odds.decisions if is_decisions else math.fsum(odds.tallies.get(label, 0.0) for label in labels)
     side = next(tuple(side) for side in solution.seating.sides if seat in side)

@@ -119,8 +119,8 @@ def solve(
     limits = Limits(
         DEFAULT_MAX_STATES if max_states is None else read_count("max-states", max_states, 1, MOST_STATES),
         DEFAULT_MAX_MEMORY if max_memory is None else read_count("max-memory", max_memory, 1, 1 << 22) << 20,
+        usable_cores() if jobs is None else min(read_count("jobs", jobs, 1, 10**6), 4 * usable_cores()),
     )
-    threads = usable_cores() if jobs is None else min(read_count("jobs", jobs, 1, 10**6), 4 * usable_cores())
     seated, objective = read_players(agent, agents) or [OPTIMAL], _objective(fewest, most)
     source, settings, opening = read_game(game, set)
     with open_rules(source, [getattr(each, "func", each) for each in (*seated, regret) if callable(each)]) as rules:
@@ -133,10 +133,10 @@ def solve(
         found: Solution | Means
         with natively("solve"):
             if any(each.lesson for each in setup.agents):
-                found, audit, compiling = _with_learned_regret(rules, settings, setup, lineup, limits, threads, tell)
+                found, audit, compiling = _with_learned_regret(rules, settings, setup, lineup, limits, tell)
                 program = found.program
             else:
-                solver = Solver(setup, lineup, limits, threads, tell)
+                solver = Solver(setup, lineup, limits, tell)
                 found = solver.solve(needs_graph=regret is not None or distribution is not None)
                 program, compiling = solver.program, solver.compile_seconds
         spread = strategy = exploitability = None
@@ -164,7 +164,7 @@ def _objective(fewest: object, most: object) -> Objective | None:
 
 
 def _with_learned_regret(
-    rules: Rules, settings: Settings, setup: Setup, lineup: tuple[int, ...], limits: Limits, jobs: int, tell: Progress
+    rules: Rules, settings: Settings, setup: Setup, lineup: tuple[int, ...], limits: Limits, tell: Progress
 ) -> tuple[Solution, Regret, float]:
     """With the seconds that went on learning."""
     from kibitz.engine.solving.learned_audit import LearnedAudit
@@ -175,7 +175,7 @@ def _with_learned_regret(
         [n for n, at in enumerate(lineup) if setup.agents[at].lesson],
     )
     began = time.perf_counter()
-    trained = School(rules, setup.game, settings, jobs, None).seated(setup, {})
+    trained = School(rules, setup.game, settings, limits.threads, None).seated(setup, {})
     learning, sample = time.perf_counter() - began, audit.sample(trained, native_engine)
     return audit.solution, sampled_regret(audit.solution, setup.agents[lineup[seats[0]]].name, seats, sample), learning
 
@@ -225,7 +225,7 @@ def _result(name: str, setup: Setup, lineup: tuple[int, ...], means: Means, seco
 
 
 def _distribution(solution: Solution, odds: Odds, tally: str) -> Distribution:
-    labels = solution.explorer.host.labels
+    labels = solution.explorer.tallies
     if tally not in (*labels, DECISIONS):
         raise no_such_tally(tally, labels)
     is_builtin, amounts = tally not in labels, solution.amounts(tally)

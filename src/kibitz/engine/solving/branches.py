@@ -58,7 +58,7 @@ class Branches:
         self._collect_rewards()
         if not has_ended:
             return save_row(row)
-        ending = overlay(EndingRow, row)
+        ending, STOPPING.line = overlay(EndingRow, row), 0
         ending.kind_and_terms, ending.winners = IS_ENDING | STOPPING.ending.terms << 1, STOPPING.ending.winners
         for seat in range(self.native.players):
             ending.scores[seat] = STOPPING.ending.scores[seat]

@@ -155,7 +155,7 @@ class SolvedWorker(NativeSearchWorker):
                 return self._others[engine].play(batch)
             if solution is not self._solution:
                 self._solution, self._policy.policy = solution, policy
-                block.adopt_strings(solution.explorer.host.block)
+                block.adopt_strings(solution.explorer.block)
         return super().play(batch)
 
     def interrupt(self) -> None:

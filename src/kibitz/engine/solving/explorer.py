@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self, TypeAlias
@@ -9,16 +10,17 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from kibitz.compiler import machine
-from kibitz.compiler.block import packing_room
 from kibitz.engine.native import resumable
+from kibitz.engine.native.host import NativeHost
 from kibitz.engine.solving import explorer_kernel, savings
 from kibitz.engine.solving.edges import Array
 from kibitz.engine.solving.endings import Endings
-from kibitz.engine.solving.explorer_kernel import LABEL_SHIFT, TARGET_MASK, LabelRow
+from kibitz.engine.solving.explorer_kernel import LABEL_SHIFT, TARGET_MASK, LabelRow, WalkRegisters
 from kibitz.engine.solving.path_replay import PathReplay
 from kibitz.engine.solving.row_index import FIRST_BITS, RowIndex
-from kibitz.engine.solving.solver_program import SolverProgram
+from kibitz.engine.solving.solver_program import SolverProgram, Team
 from kibitz.players.catalogue import OPTIMAL
+from kibitz.rules import records
 from kibitz.rules.address_space import OutOfMemory, address_space_cap
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.phrases import counted
@@ -35,6 +37,7 @@ MOST_STATES = 1 << 30
 _EDGES_AT_A_TIME = 1 << 19
 _DIVES, _DEEPEST_DIVE = 8, 400
 _BYTES_PER_NODE = 150  # beside its row, once the walk and the solving have both had their share
+_MOST_THREADS, _WIDE_ENOUGH, _NODES_AT_A_TIME = 16, 1024, 4096  # the last is for each thread
 _NEVER = 1 << 62
 _SLACK = 2 * machine.LONGEST_PACKED
 
@@ -43,7 +46,13 @@ _SLACK = 2 * machine.LONGEST_PACKED
 class Limits:
     states: int = DEFAULT_MAX_STATES
     memory: int = DEFAULT_MAX_MEMORY  # bytes
+    threads: int = 1
     small: int | None = None  # the states beyond which there is a better way to solve it
+
+    @property
+    def usable_threads(self) -> int:
+        """Each one sets room aside, which a cap on address space would count."""
+        return self.threads if address_space_cap() is None else 1
 
 
 class TooWideToMerge(Exception):
@@ -100,49 +109,61 @@ def _first(words: Words, count: int) -> Array:
 
 class Explorer:
     def __init__(self, program: SolverProgram, lineup: tuple[int, ...], limits: Limits, *, may_merge: bool) -> None:
-        self.may_merge = may_merge
-        self._program, self._lineup, self._limits = program, lineup, limits
-        self.host = program.new_host(lineup)
+        self._program, self._lineup, self._limits, self._may_merge = program, lineup, limits, may_merge
+        self._threads = min(limits.usable_threads, _MOST_THREADS)
+        self._walk = walk = allocate(explorer_kernel.Walk)
+        self._team, self._hosts = Team(program, lineup), list[NativeHost]()
+        self.tallies, self.block = self._team.tallies, self._host(0).block
         most_nodes, most_edges = min(limits.states, limits.memory // _BYTES_PER_NODE), limits.memory // 8
-        label_bytes, block = limits.memory // 8, self.host.block
-        self._walk = walk = block.registers(explorer_kernel.WalkRegisters)
+        label_bytes = limits.memory // 8
         try:
             walk.positions = self.positions = row_index(most_nodes + 4, limits.memory)
             walk.labels = row_index(label_bytes // 24 + 64, label_bytes)
-            walk.first_edge, walk.stops = (allocate(Words, most_nodes + 8, is_large=True) for _ in range(2))
+            walk.first_edge, walk.stops, walk.lines = (allocate(Words, most_nodes + 8, is_large=True) for _ in range(3))
             walk.information = allocate(Words, most_nodes + 8 if program.manner.has_secrets else 1)
             walk.edges = allocate(Words, most_edges + 2, is_large=True)
+            walk.tapes = allocate(records.Array[explorer_kernel.Tape], self._threads)
         except (OutOfMemory, OverflowError):
             if address_space_cap() is not None:
                 raise OutOfMemory from None
             raise KibitzError("this machine cannot set that much memory aside\nLower --max-memory.") from None
-        walk.arrivals, walk.most_edges, walk.most_nodes = packing_room(), most_edges, most_nodes + 2
-        walk.throws = allocate(explorer_kernel.Throws)
-        walk.throws.rows, walk.throws.evidence = packing_room(), _NEVER
+        walk.most_edges, walk.most_nodes, walk.evidence = most_edges, most_nodes + 2, _NEVER
         self.positions.count = 2
-        self._stopping = block.registers(resumable.StoppingRegisters)
+
+    def _host(self, thread: int) -> NativeHost:
+        while len(self._hosts) <= thread:
+            self._hosts.append(self._team.new_host())
+            registers = self._hosts[-1].block.registers(WalkRegisters)
+            registers.walk, registers.thread = self._walk, len(self._hosts) - 1
+        return self._hosts[thread]
 
     def explore(self, progress: Progress) -> None:
-        node = explorer_kernel.START
-        if self.may_merge and savings.is_on(savings.MERGING):
-            self._walk.throws.evidence = explorer_kernel.EVIDENCE
-        while node < self.positions.count:
-            node = self._expand(node, min(_EDGES_AT_A_TIME, 64 + len(self.edges)), lambda to: next(self.paths_to([to])))
-            if self._limits.small is not None and self.states > self._limits.small:
-                raise NotSmall
-            progress("Exploring", self.states)
-        self._walk.first_edge[node] = len(self.edges)
+        walk = self._walk
+        if self._may_merge and savings.is_on(savings.MERGING):
+            walk.evidence = explorer_kernel.EVIDENCE
+        walk.pause_at_node, walk.pause_at_width = _NEVER, _WIDE_ENOUGH if self._threads > 1 else _NEVER
+        with ThreadPoolExecutor(max(self._threads - 1, 1), "kibitz solver") as pool:
+            while (waiting := self.positions.count - walk.node) > 0:
+                walk.pause_at_edge = walk.edge_count + min(_EDGES_AT_A_TIME, 64 + walk.edge_count)
+                is_wide = waiting >= walk.pause_at_width
+                self._advance(lambda node: next(self.paths_to([node])), pool if is_wide else None)
+                if self._limits.small is not None and self.states > self._limits.small:
+                    raise NotSmall
+                progress("Exploring", self.states)
+        walk.first_edge[walk.node] = walk.edge_count
 
     def dive(self) -> None:
         """Follow a few paths to their ends. What rules out a solution may lie deeper than the full walk ever gets."""
         chance, labels = random.Random(0), list[Label]()
         edges_of: dict[int, list[int]] = {}
+        walk = self._walk
         for _ in range(_DIVES):
             node, path = explorer_kernel.START, list[int]()
             while len(path) < _DEEPEST_DIVE and len(self.edges) < _EDGES_AT_A_TIME:
                 if node not in edges_of:
-                    first = len(self.edges)
-                    self._expand(node, 1, lambda _: path[1:], only=True)  # noqa: B023
+                    first, walk.node, walk.pause_at_node = len(self.edges), node, node + 1
+                    while walk.node == node:
+                        self._advance(lambda _: path[1:], None)  # noqa: B023
                     edges_of[node] = self.edges[first:].tolist()
                 if not edges_of[node]:
                     break
@@ -151,25 +172,40 @@ class Explorer:
                 labels = labels if label < len(labels) else self.labels()
                 path.append(branch if labels[label].taken < 0 else labels[label].taken)
 
-    def _expand(self, node: int, edges: int, path_to: Callable[[int], list[int]], *, only: bool = False) -> int:
-        """Expand nodes from this one on until there are so many more edges, and say which is next."""
-        walk, stopping = self._walk, self._stopping
-        while True:
-            walk.node, walk.pause_at_edge = node, walk.edge_count + edges
-            walk.pause_at_node = node + 1 if only else MOST_STATES + 3
-            reason = self.host.run("explore")
-            node = walk.node
-            if reason == machine.OUT_OF_MEMORY and self.host.block.grow():
-                walk.edge_count, walk.first_edge[node] = walk.first_edge[node], walk.throws.line
-            elif reason == explorer_kernel.TOO_WIDE:
-                raise TooWideToMerge
-            elif reason == explorer_kernel.FULL or self.bytes_needed > self._limits.memory:
+    def _advance(self, path_to: Callable[[int], list[int]], pool: Executor | None) -> None:
+        """Give some more nodes their edges. A thread's fault counts only once all earlier nodes have theirs."""
+        walk, first = self._walk, self._walk.node
+        walk.threads = threads = 1 if pool is None else self._threads
+        wanted = explorer_kernel.SHARE if pool is None else threads * _NODES_AT_A_TIME
+        walk.end_node = min(first + wanted, self.positions.count, walk.pause_at_node)
+        hosts = [self._host(thread) for thread in range(threads)]
+        if pool is None:
+            reasons = [self._run(hosts[0], expands=True, numbers=True)]
+        else:
+            others = [pool.submit(self._run, host, expands=True, numbers=False) for host in hosts[1:]]
+            reasons = [self._run(hosts[0], expands=True, numbers=False), *(each.result() for each in others)]
+        is_whole = pool is None and reasons[0] in (None, explorer_kernel.FULL)
+        if not is_whole and self._run(hosts[0], expands=False, numbers=True) is not None:
+            raise self._too_large()
+        if self.bytes_needed > self._limits.memory:
+            raise self._too_large()
+        for host, tape, reason in zip(hosts, walk.tapes, reasons, strict=False):
+            if reason is None or (pool is not None and tape.node != walk.node):
+                continue
+            if reason == explorer_kernel.FULL:
                 raise self._too_large()
-            elif reason is not None:
-                path = None if node == explorer_kernel.START else path_to(node) + _steps(walk.throws.taken)
-                raise refusal(self._program, self._lineup, reason, path, stopping)
-            else:
-                return node
+            if reason == explorer_kernel.TOO_WIDE:
+                raise TooWideToMerge
+            if reason != machine.OUT_OF_MEMORY or not host.block.grow():
+                path = None if walk.node == explorer_kernel.START else path_to(walk.node) + _steps(tape.taken)
+                raise refusal(
+                    self._program, self._lineup, reason, path, host.block.registers(resumable.StoppingRegisters)
+                )
+
+    def _run(self, host: NativeHost, *, expands: bool, numbers: bool) -> int | None:
+        registers = host.block.registers(WalkRegisters)
+        registers.expands, registers.numbers = expands, numbers
+        return host.run("explore")
 
     @property
     def states(self) -> int:
@@ -198,7 +234,7 @@ class Explorer:
         return _first(self._walk.information, self.positions.count)
 
     def labels(self) -> list[Label]:
-        index, names = self._walk.labels, self.host.labels
+        index, names = self._walk.labels, self.tallies
         rows = (overlay(LabelRow, index.pool, *ends) for ends in pairwise(numbers_of(index.starts, index.count + 1)))
         return [
             Label(

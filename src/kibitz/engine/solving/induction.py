@@ -1,15 +1,12 @@
 """Runs backward induction on several threads, and works out which positions need not be kept."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from kibitz.compiler import machine
 from kibitz.compiler.block import Block
-from kibitz.engine.core.tallies import tally_label
 from kibitz.engine.native import resumable
 from kibitz.engine.native.table import UNTOUCHED
 from kibitz.engine.solving import explorer_kernel, savings
@@ -20,7 +17,7 @@ from kibitz.engine.solving.explorer import Full, Limits, MemoryFull, Progress, r
 from kibitz.engine.solving.goal import DECISIONS, Contest, Goal
 from kibitz.engine.solving.graph import graph_passes
 from kibitz.engine.solving.induction_kernel import IN_TURN, KEPT, LINES, MERGED, Call, Edge
-from kibitz.engine.solving.solver_program import SolverProgram
+from kibitz.engine.solving.solver_program import SolverProgram, Team
 from kibitz.rules import records
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.phrases import counted
@@ -34,7 +31,7 @@ _FIRST_ROUND, _LONGEST_ROUND = 64, 1 << 16  # nodes for each thread
 _MOST_COLUMNS, _MOST_ENDINGS, _MOST_THREADS = 40, 100_000, 64
 _MOST_POOL = (1 << 32) - 1  # words
 _SLACK = machine.LONGEST_PACKED // 4 + (1 << 10)  # words
-_SLOTS_PER_NODE = 1.5  # at least
+_SLOTS_PER_NODE = 2  # at least
 _SHORTEST_TURN = 64  # nodes, on average
 _TRIALS = 4
 _EVIDENCE = 128  # a class of edges is merged if it has led to this part of the pilot's nodes, and never met one
@@ -57,18 +54,16 @@ class _Columns:
     signs: tuple[int, ...] = ()
 
 
-def by_induction(
-    program: SolverProgram, lineup: tuple[int, ...], limits: Limits, jobs: int, progress: Progress
-) -> Means:
-    """Raises `Full` beyond the limits. The pilots run on one thread, so their advice never depends on `jobs`."""
+def by_induction(program: SolverProgram, lineup: tuple[int, ...], limits: Limits, progress: Progress) -> Means:
+    """Raises `Full` beyond the limits. The pilots run on one thread, so their advice never depends on the threads."""
     induction = _Induction(program, lineup, limits, progress)
     try:
-        return _solve(induction, jobs)
+        return _solve(induction)
     finally:
         induction.release()
 
 
-def _solve(induction: "_Induction", jobs: int) -> Means:
+def _solve(induction: "_Induction") -> Means:
     keep_all = np.full(LINES * LINES, KEPT)
     failure: Full | None = None
     for pilot in PILOTS:
@@ -81,7 +76,7 @@ def _solve(induction: "_Induction", jobs: int) -> Means:
         if failure is not None and not (treatments == IN_TURN).any():
             break
         try:
-            induction.run(treatments, min(jobs, _MOST_THREADS))
+            induction.run(treatments, min(induction.limits.usable_threads, _MOST_THREADS))
             return induction.means()
         except Full as full:
             failure = full.with_traceback(None)
@@ -116,26 +111,12 @@ def _starts_of_turns(solved: Array, met: Array) -> list[Array]:
     return sorted(found.values(), key=lambda starts: solved[starts].sum())
 
 
-class _TallyNames:
-    """The threads must agree on the tallies' slots."""
-
-    def __init__(self, program: SolverProgram) -> None:
-        self.labels, self._lock = list(program.executable.program.constant_slots), threading.Lock()
-
-    def slot_of(self, name: str, at: Any, seat: int | None) -> int:
-        label = tally_label(name, at, seat)
-        with self._lock:
-            if label not in self.labels:
-                self.labels.append(label)
-            return self.labels.index(label)
-
-
 class _Induction:
     def __init__(self, program: SolverProgram, lineup: tuple[int, ...], limits: Limits, progress: Progress) -> None:
         self.program, self.lineup, self.limits, self._progress = program, lineup, limits, progress
         self.contest = Contest(program.setup.game, [program.setup.agents[index] for index in lineup])
-        self.names = _TallyNames(program)
-        self.labels = self.names.labels
+        self.team = Team(program, lineup)
+        self.labels = self.team.tallies
         self._workers: list[_Worker] = []
         self._running: list[_Worker] = []
         self._columns, self._known = _Columns(signs=(0,) * len(lineup)), (-1, -1)
@@ -152,7 +133,7 @@ class _Induction:
     def run(self, treatments: Array, threads: int, most_nodes: int | None = None) -> bool:
         """From the start. Whether it has solved the game, before each thread has expanded so many nodes."""
         while len(self._workers) < threads:
-            self._workers.append(_Worker(self, self._workers))
+            self._workers.append(_Worker(self, len(self._workers)))
         self._running, self._forgets = self._workers[:threads], bool((treatments == IN_TURN).any())
         with ThreadPoolExecutor(max(threads - 1, 1), "kibitz solver") as pool:
             while (has_solved := self._attempt(treatments, pool, most_nodes)) is None:
@@ -286,16 +267,14 @@ class _Induction:
 
 
 class _Worker:
-    def __init__(self, induction: _Induction, earlier: list["_Worker"]) -> None:
+    def __init__(self, induction: _Induction, number: int) -> None:
         self._has_rewards, players = induction.program.has_rewards, len(induction.lineup)
-        self.host = induction.program.new_host(induction.lineup, {tally_label: induction.names.slot_of})
-        if earlier:
-            self.host.block.share_strings(earlier[0].host.block)
+        self.host = induction.team.new_host()
         self.registers = self.host.block.registers(kernel.InductionRegisters)
         self.registers.thread = self.thread = thread = allocate(kernel.Thread)
         memory = min(induction.limits.memory // 8, _MOST_POOL)
         self._stack = allocate(Words, memory // 8 + _SLACK)
-        thread.number, thread.stack_end = len(earlier), address(self._stack) + memory
+        thread.number, thread.stack_end = number, address(self._stack) + memory
         thread.turns, thread.turns_end = allocate(Words, memory // 2 + _SLACK, is_large=True), memory // 2
         thread.most_endings = _MOST_ENDINGS
         thread.endings = row_index(_MOST_ENDINGS + 2, 8 * (_MOST_ENDINGS + 2) * (players + 2), is_large=False)
@@ -303,7 +282,6 @@ class _Worker:
     def start(self, shared: kernel.Shared, columns: _Columns, treatments: Array, forgets: bool) -> None:
         own, thread = self.registers, self.thread
         own.shared, own.treatments, own.forgets = shared, array_over(treatments), forgets
-        own.recent = allocate(Words, kernel.RECENT)
         own.counts = self.counts = allocate(records.Array[kernel.ClassCounts], LINES * LINES)
         own.tallies, own.on_edges = columns.tallies, 1 + columns.tallies + self._has_rewards
         own.width = own.on_edges + len(columns.of_endings)

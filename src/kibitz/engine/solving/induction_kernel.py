@@ -7,7 +7,7 @@ solved, or whether it is kept. How an edge is treated can therefore cost time or
 
 from collections.abc import Callable
 
-from kibitz.compiler.intrinsics import from_word, machine, plus, select, trap
+from kibitz.compiler.intrinsics import from_word, machine, plus, trap
 from kibitz.engine.native.resumable import FIRST_SEAT, STOPPING
 from kibitz.engine.native.table import TABLE, UNTOUCHED
 from kibitz.engine.solving.branches import EDGE, Branches, EndingRow, is_in_the_dark, is_position
@@ -25,7 +25,6 @@ UNSUITED = NEEDS_A_SECRET + 1
 # Where the node at the end of an edge goes: into the table of all threads, into that of its turn, or nowhere.
 KEPT, IN_TURN, MERGED = range(3)
 LINES = 256  # an edge's class is the lines at which it starts and ends, modulo this
-RECENT = 1 << 15  # slots that each thread has a copy of
 CHUNK = 1 << 15  # words of the pool that a thread takes at a time
 
 _TIE = 1e-12
@@ -144,7 +143,6 @@ class InductionRegisters(Registers):
     forgets: bool
     shared: Pointer[Shared]
     thread: Pointer[Thread]
-    recent: Pointer[Words]
     treatments: Pointer[Words]  # by class
     counts: Pointer[Array[ClassCounts]]
 
@@ -250,12 +248,8 @@ def _look_ahead(edge: Edge, players: int) -> None:
     if not is_position(row):
         _end_at(edge, players)
     elif INDUCTION.treatments[edge.kind] == KEPT:
-        memo, entry = INDUCTION.shared.memo, INDUCTION.recent[_home(edge.hash, RECENT)]
-        node, slot = (
-            overlay(Words, memo.pool, entry & _LOW_HALF),
-            overlay(Words, memo.slots, _home(edge.hash, memo.size)),
-        )
-        machine("prefetch", int, select(shift_word(entry ^ edge.hash, 32) == 0, address(node), address(slot)))
+        memo = INDUCTION.shared.memo
+        machine("prefetch", int, address(overlay(Words, memo.slots, _home(edge.hash, memo.size))))
 
 
 def _take_figures(figures: Figures) -> None:
@@ -340,9 +334,7 @@ def _places(edge: Edge, treatment: int) -> bool:
         _grow(turn)
     memo = INDUCTION.shared.memo if treatment == KEPT else turn.memo
     slots, size, words = memo.slots, memo.size, plus(INDUCTION.width, length)
-    recent, slot = overlay(Words, INDUCTION.recent, _home(bits, RECENT)), _home(bits, size)
-    if treatment == KEPT and recent[0] != 0 and _is_at(edge, memo, recent[0]):
-        return False
+    slot = _home(bits, size)
     while True:
         at = address(overlay(Words, slots, slot))
         entry = machine("load_acquire", int, at)
@@ -362,12 +354,10 @@ def _places(edge: Edge, treatment: int) -> bool:
                 return True
             if machine("compare_and_swap", bool, at, 0, bits & ~_LOW_HALF | place):
                 thread.chunk, thread.kept_words = plus(place, words), plus(thread.kept_words, words)
-                thread.kept, recent[0] = plus(thread.kept, 1), bits & ~_LOW_HALF | place
+                thread.kept = plus(thread.kept, 1)
                 return True
             continue
         if _is_at(edge, memo, entry):
-            if treatment == KEPT:
-                recent[0] = entry
             return False
         slot = 0 if plus(slot, 1) == size else plus(slot, 1)
 
@@ -456,37 +446,35 @@ def _leave(call: Call) -> None:
 
 def _back_up(call: Call) -> None:
     """A tally that is -0.0 all the way has never been added to, and stays so."""
-    on_edges, width, figures = INDUCTION.on_edges, INDUCTION.width, _figures(call.node)
-    sums, column = _figures(call.end), 0
-    while column < width:
-        sums[column] = UNTOUCHED
-        column = plus(column, 1)
-    is_choice, leaves = call.stop >= FIRST_SEAT, 0.0
-    at = _best(call) if is_choice else call.first
+    figures, on_edges, width = _figures(call.node), INDUCTION.on_edges, INDUCTION.width
+    if call.stop >= FIRST_SEAT:
+        edge = _edge(_best(call))
+        after, column = _figures(edge.node), 1
+        while column < width:
+            figures[column] = after[column] + (edge.figures[column] if column < on_edges else UNTOUCHED)
+            column = plus(column, 1)
+        decisions = edge.figures[0] + after[0]
+    else:
+        for column in range(1, width):
+            figures[column] = _mean(call, column)
+        decisions = _mean(call, 0)
+    machine("store_release", int, call.node, from_word(int, decisions + 0.0))
+
+
+def _mean(call: Call, column: int) -> float:
+    """Where chance comes back to the node, it tries again, with all that it gathers each time round."""
+    at, total, leaves, is_on_edges = call.first, UNTOUCHED, 0.0, column < INDUCTION.on_edges
     while at != 0:
         edge = _edge(at)
-        chance, after, column = 1.0 if is_choice else edge.probability, _figures(edge.node), 0
+        own = edge.figures[column] if is_on_edges else UNTOUCHED
         if edge.node == call.node:
-            # Chance tries again, with all that it gathers each time round.
-            while column < on_edges:
-                sums[column] += chance * edge.figures[column]
-                column = plus(column, 1)
+            total += edge.probability * own
         else:
-            leaves += chance
-            while column < on_edges:
-                sums[column] += chance * (edge.figures[column] + after[column])
-                column = plus(column, 1)
-            while column < width:
-                sums[column] += chance * after[column]
-                column = plus(column, 1)
-        at = 0 if is_choice else edge.later
+            total, leaves = total + edge.probability * (own + _figures(edge.node)[column]), leaves + edge.probability
+        at = edge.later
     if leaves == 0.0:
         trap(UNSUITED)
-    column = 1
-    while column < width:
-        figures[column] = sums[column] / leaves
-        column = plus(column, 1)
-    machine("store_release", int, call.node, from_word(int, sums[0] / leaves + 0.0))
+    return total / leaves
 
 
 def _best(call: Call) -> int:

@@ -63,7 +63,7 @@ class Solution:
         self.ending_nodes, self.endings = explorer.endings()
         self.seating = self.endings.judged(contest.seating)
         self.goal = contest.goal(self.endings, any(label.earned for label in self.labels))
-        self.goal.check_tally(explorer.host.labels)
+        self.goal.check_tally(explorer.tallies)
         self.is_choice = explorer.stops >= resumable.FIRST_SEAT
         self.seats = np.where(self.is_choice, explorer.stops - resumable.FIRST_SEAT, 0)
         self.is_audited = self.is_choice & np.array([agent.answer is not None for agent in self.agents])[self.seats]
@@ -77,7 +77,7 @@ class Solution:
 
     def amounts(self, tally: str) -> Array:
         """What each label adds to it."""
-        if tally == DECISIONS and tally not in self.explorer.host.labels:
+        if tally == DECISIONS and tally not in self.explorer.tallies:
             return np.array([label.decisions for label in self.labels], float)
         return np.array([label.tallies.get(tally, 0.0) for label in self.labels], float)
 
@@ -85,7 +85,7 @@ class Solution:
     def gains(self) -> Array:
         """What each label adds to the goal."""
         goal, earned = self.goal, np.array([label.earned for label in self.labels])
-        names = goal.counted(self.explorer.host.labels) or [DECISIONS] * bool(goal.tally)
+        names = goal.counted(self.explorer.tallies) or [DECISIONS] * bool(goal.tally)
         return sum((goal.tally_weight * self.amounts(name) for name in names), goal.reward_weight * earned)
 
     def _optimise(self) -> None:

@@ -37,8 +37,8 @@ def graph_solution(program: SolverProgram, lineup: tuple[int, ...], limits: Limi
 
 
 class Solver:
-    def __init__(self, setup: Setup, lineup: tuple[int, ...], limits: Limits, jobs: int, progress: Progress) -> None:
-        self._setup, self._lineup, self._limits, self._jobs, self._progress = setup, lineup, limits, jobs, progress
+    def __init__(self, setup: Setup, lineup: tuple[int, ...], limits: Limits, progress: Progress) -> None:
+        self._setup, self._lineup, self._limits, self._progress = setup, lineup, limits, progress
         self.compile_seconds = 0.0
         self.program: SolverProgram
 
@@ -79,7 +79,7 @@ class Solver:
                 return graph_solution(program, lineup, replace(limits, small=SMALL), self._progress)
             inducing, memory = self._compiled(replace(program.manner, by_induction=True)), most_memory(limits)
             try:
-                return by_induction(inducing, lineup, replace(limits, memory=memory), self._jobs, self._progress)
+                return by_induction(inducing, lineup, replace(limits, memory=memory), self._progress)
             except Full as full:
                 raise too_large(program, full, is_capped=memory < limits.memory) from None
             except Unsuited as unsuited:

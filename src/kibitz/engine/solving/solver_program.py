@@ -1,7 +1,8 @@
 """Compiles the rules for the solver, and sets up a block in which that program can run."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Mapping
+import threading
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from kibitz.compiler.rewards import reward
 from kibitz.compiler.rewards.finder import RewardFinder, TakenOut
 from kibitz.compiler.rewards.sums import Variable
 from kibitz.engine.core.interface import Setup
+from kibitz.engine.core.tallies import tally_label
 from kibitz.engine.cpython.worker import PLAYING
 from kibitz.engine.learned.native import LearnedRegisters
 from kibitz.engine.learned.records import LearnedTable
@@ -19,6 +21,7 @@ from kibitz.engine.native import kernel, resumable
 from kibitz.engine.native.host import NativeHost
 from kibitz.engine.native.instrumentation import HostSide, Instrument
 from kibitz.engine.native.resumable import STOPPING, SteppingTable
+from kibitz.engine.native.table import UNTOUCHED
 from kibitz.engine.observation.account import information
 from kibitz.engine.observation.account.host import NATIVE_OVERLOADS, AccountHost, AccountRegisters
 from kibitz.engine.observation.account.information import InformationStates, InformingTable
@@ -55,16 +58,40 @@ class SolverProgram:
         """In the score."""
         return any(each.score for each in self.taken_out)
 
-    def new_host(self, lineup: tuple[int, ...], services: Mapping[Any, Callable[..., Any]] | None = None) -> NativeHost:
+
+class Team:
+    """The threads that solve one lineup. They agree on the numbers of strings and the slots of tallies."""
+
+    def __init__(self, program: SolverProgram, lineup: tuple[int, ...]) -> None:
+        self._program, self._lineup, self._lock = program, lineup, threading.Lock()
+        self.tallies = list(program.executable.program.constant_slots)
+        self._slots: dict[str, int] = dict(program.executable.program.constant_slots)
+        self._first: Block | None = None
+
+    def new_host(self) -> NativeHost:
         """It stops at all chance, and at the solved seats' choices."""
-        host = NativeHost(self.executable, self.setup, services)
+        setup, lineup, known = self._program.setup, self._lineup, set(self._program.executable.program.constant_slots)
+
+        def slot_of(name: str, at: Any, seat: int | None) -> int:
+            with self._lock:
+                label = tally_label(name, at, seat)
+                if (slot := self._slots.setdefault(label, len(self.tallies))) == len(self.tallies):
+                    self.tallies.append(label)
+            if label not in known:
+                known.add(label)
+                totals[slot] = UNTOUCHED
+            return slot
+
+        host = NativeHost(self._program.executable, setup, {tally_label: slot_of})
         host.seat(lineup, 0)
-        block, agents = host.block, [self.setup.agents[index] for index in lineup]
+        block, agents, totals = host.block, [setup.agents[index] for index in lineup], host.table.tallies
+        self._first = self._first or block
+        block.share_strings(self._first)
         # These stay blank: nobody searches during the walk, or asks a network.
         block.registers(SearchRegisters).arena = allocate(SearchArena, len(lineup))
         block.registers(LearnedRegisters).table = allocate(LearnedTable, len(lineup))
         stopping = block.registers(resumable.StoppingRegisters)
-        stopping.stops_at_chance, stopping.stops_at_seats = True, solved_seats(self.setup, lineup)
+        stopping.stops_at_chance, stopping.stops_at_seats = True, solved_seats(setup, lineup)
         stopping.audited_seats = sum(1 << seat for seat, agent in enumerate(agents) if agent.aim and agent.answer)
         stopping.ending = allocate(JudgedEnding, len(lineup))
         stopping.stop, stopping.branches, stopping.probability, stopping.taken = resumable.CHANCE, 1, 1.0, -1
