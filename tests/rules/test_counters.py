@@ -63,7 +63,7 @@ def test_a_field_that_the_rules_read_draws_no_word(write, text):
     [
         (rules("self.throws[0] += 1"), "no rule depends on self.throws"),
         (rules("count += 1", "tally('turns', count**2)"), "no rule depends on count"),
-        (rules("self.turns += 1", result="[self.turns**2]"), "only the result depends on self.turns"),
+        (rules("self.throws[0] += 1", result="[self.throws[0]]"), "only the result depends on self.throws"),
     ],
     ids=["field", "local", "score"],
 )

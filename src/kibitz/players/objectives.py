@@ -1,20 +1,22 @@
 """The solved players' parameters."""
 
-from typing import Any, Literal
+from typing import Any
 
 from kibitz.players.agent import FEWEST, MOST, Objective
-from kibitz.players.search.agents import made_with
+from kibitz.players.search.agents import Aim, made_with
 from kibitz.rules.errors import KibitzError
 
+_BY_THE_GAME: Any = ""
 
-def _optimal(*, for_: Literal["win", "score"] | None = None, fewest: str = "", most: str = "") -> Objective:
+
+def _optimal(*, for_: Aim = _BY_THE_GAME, fewest: str = "", most: str = "") -> Objective:
     if sum(map(bool, (for_, fewest, most))) > 1:
         raise KibitzError("optimal plays for one thing, so give only one of for, fewest and most")
-    return Objective(FEWEST if fewest else MOST if most else for_ or "", fewest or most)
+    return Objective(FEWEST if fewest else MOST if most else for_, fewest or most)
 
 
-def _equilibrium(*, for_: Literal["win", "score"] | None = None) -> Objective:
-    return Objective(for_ or "", is_mixed=True)
+def _equilibrium(*, for_: Aim = _BY_THE_GAME) -> Objective:
+    return Objective(for_, is_mixed=True)
 
 
 def read_objective(name: str, settings: dict[str, Any], *, is_mixed: bool) -> Objective:

@@ -104,8 +104,7 @@ class Climb(Game):
     lowest_wins = True
 
     def play(self):
-        turns = 0
-        height = 0
+        height, turns = 0, 0
         while height < 3:
             way = choose(0, ["wait", "walk", "leap"])
             if way != "wait":
@@ -154,8 +153,7 @@ class Swamp(Game):
     """The risk is worth taking only with little to lose, so the best play does depend on the total."""
 
     def play(self):
-        total = 0
-        total += 10 * (roll(2) - 1)
+        total = 10 * (roll(2) - 1)
         if choose(0, ["stay", "wade"]) == "wade":
             total += 4
             if roll(2) == 1:

@@ -46,6 +46,7 @@ class RewardFinder:
         others = (
             Text.of(each) for each in functions if each.__name__ not in _NOT_IN_PLAY and each is not play.function
         )
+        play.node.body = [each for statement in play.node.body for each in _one_by_one(statement)]
         self._sums = Sums(game, play)
         self._texts = [play, *filter(None, others)]
         self._mentions = defaultdict[Variable, list[tuple[Text, ast.AST]]](list)
@@ -92,9 +93,12 @@ class RewardFinder:
         adders = self._callers({text.node.name for text, _ in additions if text is not play})
         for statement in play.node.body:
             match statement:
-                case ast.Assign([target], ast.Constant(value)) if variable_of(target) == variable:
-                    is_own = not variable.is_field or self._is_on_the_game(variable, target)
-                    return statement if is_own and type(value) in (int, float) else None
+                case ast.Assign([target], value) if variable_of(target) == variable:
+                    is_number = isinstance(value, ast.Constant) and type(value.value) in (int, float)
+                    if variable.is_field:
+                        return statement if is_number and self._is_on_the_game(variable, target) else None
+                    # Whatever is a term of a score must be a number.
+                    return statement if is_number or self._sums.weights.get((variable, None)) else None
             nodes = list(ast.walk(statement))
             may_add = adders and (_names(statement) & adders or any(isinstance(node, ast.Call) for node in nodes))
             if may_add or variable in map(variable_of, nodes):
@@ -188,6 +192,22 @@ def _addition(node: ast.AST) -> _Addition | None:
             if is_simple and has_no_walrus and ast.unparse(old) == ast.unparse(target):
                 return _Addition(node, target, isinstance(operator, ast.Add), amount, (target, old))
     return None
+
+
+def _one_by_one(statement: ast.stmt) -> list[ast.stmt]:
+    """`a = b = 0` and `a, b = 0, 1` as plain assignments."""
+    match statement:
+        case ast.AnnAssign(target, _, ast.expr() as value):
+            pairs: list[tuple[ast.expr, ast.expr]] = [(target, value)]
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            pairs = list(zip(targets, values, strict=True))
+        case ast.Assign(targets, value):
+            pairs = [(target, value) for target in targets]
+        case _:
+            return [statement]
+    if not all(variable_of(target) and isinstance(value, ast.Constant) for target, value in pairs):
+        return [statement]
+    return [ast.copy_location(ast.Assign([target], value), statement) for target, value in pairs]
 
 
 def _holds(value: object, name: str) -> bool:

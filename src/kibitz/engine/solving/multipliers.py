@@ -34,12 +34,19 @@ def what_multiplies(program: SolverProgram) -> Iterator[str]:
     most = sorted((name for name in counts if counts[name] >= _FEWEST_VALUES), key=lambda name: -counts[name])
     if most:
         named = listed([f"{_as_written(name)} ({counts[name]:,})" for name in most[:_NAMED]])
-        yield f"These multiply its positions most. A few random games gave them so many values: {named}."
-    for name, place in find_rewards(program.setup).blocked.items():
-        if (name if "." in name else f"play.{name}") in most[:_NAMED]:
+        yield f"These multiply its positions most. In a few random games they took this many values: {named}."
+    blocked = find_rewards(program.setup).blocked
+    for name, place in blocked.items():
+        if (name if "." in name else f"play.{name}") in most or name.rpartition(".")[0] not in ("", "self"):
             yield f"{place}: because of this line, {name} is part of each position, and no reward on the way."
     if program.manner.has_secrets:
         yield "With secrets, a position includes all that a seat has seen. If nothing is hidden, use optimal."
+    yield (
+        "A field that only counts or logs makes every path a state of its own: use tally for it. "
+        "Mark a pile whose order never matters with ordered=False."
+    )
+    # A tally cannot stand in for a number that the result depends on in some other way than as a sum.
+    yield from (str(each) for each in counters_in(program) if not (each.is_scored and each.name in blocked))
 
 
 def _as_written(name: str) -> str:
@@ -72,5 +79,5 @@ class _Values(TableObserver):
         self._steps += 1
         fields = {f"self.{name}": value for name, value in named_fields(self._game)}
         for name, value in (fields | live_variables(users_calls())).items():
-            if "." in name and value is not self._game:
+            if "." in name and not name.startswith("<") and not name.endswith("._") and value is not self._game:
                 self.seen[name].add(hash(written(value)))

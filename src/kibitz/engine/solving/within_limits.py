@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from kibitz.engine.solving.explorer import Explorer, Full, Limits, MemoryFull, TooWideToMerge
-from kibitz.engine.solving.multipliers import counters_in, what_multiplies
+from kibitz.engine.solving.multipliers import what_multiplies
 from kibitz.engine.solving.solver_program import SolverProgram
 from kibitz.rules.address_space import HOW_TO_LIFT, address_space_cap, address_space_left, cap_in_words
 from kibitz.rules.errors import KibitzError
@@ -54,8 +54,5 @@ def too_large(program: SolverProgram, cause: Full, *, is_capped: bool) -> TooLar
         f"the game is too large to solve: {cause}",
         f"Use simulate, or solve a smaller game with --set, or {way_out}",
         *what_multiplies(program),
-        "A field that only counts or logs makes every path a state of its own: use tally for it. "
-        "Mark a pile whose order never matters with ordered=False.",
-        *map(str, counters_in(program)),
     ]
     return TooLarge("\n".join(lines))

@@ -47,6 +47,18 @@ def outside_strategies(states: "InformationStates") -> Callable[[], "Information
     return lambda: None if in_strategy() else states
 
 
+@apart
+def _number_of(holder: Any, from_the_start: list[Any], made_in_play: list[Any]) -> int:
+    for number, known in enumerate(from_the_start):
+        if known is holder:
+            return number
+    for number, known in enumerate(made_in_play):
+        if known is holder:
+            return -1 - number
+    made_in_play.append(holder)
+    return -len(made_in_play)
+
+
 class InformationStates(Tracker):
     """It asks its base only who sees an option. Which cards a seat can place is for the next observer to track."""
 
@@ -82,27 +94,11 @@ class InformationStates(Tracker):
                 self.seen[seat] = mixed(self.seen[seat], mixed(sight, mixed(1, secret) if viewers >> seat & 1 else 0))
                 self.unordered[seat] = 0
 
-    @apart
     def _pile_number(self, pile: Pile[Any]) -> int:
-        for number, known in enumerate(self.layout.piles):
-            if known is pile:
-                return number
-        for number, known in enumerate(self.piles):
-            if known is pile:
-                return -1 - number
-        self.piles.append(pile)
-        return -len(self.piles)
+        return _number_of(pile, self.layout.piles, self.piles)
 
-    @shared
     def _cup_number(self, cup: Dice) -> int:
-        for number, known in enumerate(self.layout.cups):
-            if known is cup:
-                return number
-        for number, known in enumerate(self.cups):
-            if known is cup:
-                return -1 - number
-        self.cups.append(cup)
-        return -len(self.cups)
+        return _number_of(cup, self.layout.cups, self.cups)
 
     # Piles.
 
