@@ -21,6 +21,7 @@ PARTS = (
     "scaling",
     "piles",
     "learning",
+    "workbench",
     "coverage",
 )
 

@@ -101,7 +101,7 @@ class _Terminal:
         try:
             while (turn := self._next_turn()).totals is None:
                 self._show(turn)
-                menu = Menu(turn.view.options, self._layout.tabletop, self._layout.text.names(turn.view.ask))
+                menu = Menu(turn.view.options, self._layout.tabletop, self._layout.hints.names(turn.view.ask))
                 if (index := self._ask(turn, menu)) is None:
                     _say("You have left the game.")
                     return self._result()

@@ -76,9 +76,10 @@ class GamePage:
                 self._runs.cancel(number)
             case {"type": "table", "kind": kind, "seats": list(seats)} if kind in (PRACTICE, PLAYTEST):
                 wanted = read_seed(message["seed"]) if message.get("seed") else None
-                self._send(
-                    json.dumps({"type": "table", "kind": kind, "number": add_table(project, seats, kind, wanted)})
-                )
+                number = add_table(project, seats, kind, wanted)
+                self._send(json.dumps({"type": "table", "kind": kind, "number": number}))
+                # It is set while the links are handed out.
+                self._bench.table(project, number).start()
             case {"type": "retry", "table": int(number)} if 0 < number < 2**63:
                 self._bench.table(project, number).start()
             case {"type": "remove", "table": int(number)} if 0 < number < 2**63:

@@ -144,6 +144,7 @@ class _Code(ForDesigner):
         link = self.get_query_argument("link")[: limits.MOST_SETTING]
         segno.make_qr(link).save(picture := io.BytesIO(), kind="svg", border=2, light="white", omitsize=True)
         self.set_header("Content-Type", "image/svg+xml")
+        self.set_header("Cache-Control", "private, max-age=86400")
         self.write(picture.getvalue())
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from kibitz.rules.errors import KibitzError
 from kibitz.workbench.history import NO_VERSION, History, RunKey
 from kibitz.workbench.processes import PROGRESS, Process
-from kibitz.workbench.snapshots import Snapshot, Source, Subject
+from kibitz.workbench.snapshots import Snapshot, Source, Subject, is_rules
 
 FIGURES, FINDINGS, _LEARNING, _LOOK = "figures", "findings", "learning", "first look"
 RANDOM, NOVICE, CASUAL, EXPERT = "random", "novice", "casual", "expert"
@@ -147,9 +147,10 @@ class Runs:
                     return False
         subjects = self._subject(version), self._subject(against) if against else None
         title = f"Figures of version {version}, by {short_name(agent)}"
-        if key not in self.jobs and key not in self.interim and not is_learned(agent):
+        if key not in self.jobs and key not in self.interim and not is_learned(agent) and not self._is_compiled(key):
             self._start(key._replace(kind=_LOOK), "", "figures:first_look", *subjects, agent)
-        return await self._finished(self._start(key, title, "figures:measure", *subjects, agent, self._options.jobs))
+        arguments = *subjects, agent, is_learned(agent), self._options.jobs
+        return await self._finished(self._start(key, title, "figures:measure", *arguments))
 
     async def _findings(self, version: int, agent: str) -> bool:
         key, options = RunKey(FINDINGS, version, NO_VERSION, agent), self._options
@@ -160,6 +161,17 @@ class Runs:
         return await self._finished(
             self._start(key, title, "findings:report", self.snapshot(version), effort, options.jobs)
         )
+
+    def _is_compiled(self, key: RunKey) -> bool:
+        """Whether an earlier run has most likely left a program that these versions can share."""
+
+        def program(number: int) -> Any:
+            version = self._history.versions[number]
+            return version.about["shape"], [digest for name, digest in version.files.items() if is_rules(name)]
+
+        earlier = [each for each in self.stored if (each.kind, each.agent) == (FIGURES, key.agent)]
+        last = next((each for each in reversed(earlier) if program(each.version) == program(key.version)), None)
+        return last is not None and self._history.shown(last)["engine"] == "native"
 
     def _learning(self, key: RunKey) -> Job:
         title = f"{short_name(key.agent).capitalize()} learns version {key.version}"

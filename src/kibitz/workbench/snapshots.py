@@ -92,6 +92,10 @@ class Subject:
     slots: Places = ()
 
 
+def is_rules(name: str) -> bool:
+    return name.lower().endswith((".py", ".rcy"))
+
+
 def _place(root: Path, name: str) -> Path:
     path = PurePath(name)
     if path.anchor:

@@ -76,22 +76,20 @@ class Table:
         self._headers: dict[int, str] = {}
         self._asked: dict[tuple[int, int], float] = {}  # by seat and turn, when a browser first had the question
         self._moving: set[int] = set()  # the seats whose moves are on their way
-        self._status: str | None = None
-        self._fault: str | None = None
+        self._fault = record.fault
         self._process: Process | None = None
         self._task: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
-        self._idling: asyncio.TimerHandle | None = None
+        self._idling = asyncio.get_running_loop().call_later(_IDLE_SECONDS, on_idle)
 
     def join(self, seat: int, browser: Browser) -> None:
         if len(self.browsers[seat]) >= limits.MOST_CONNECTIONS:
             # A phone that has lost its connection cannot say so, and must be able to come back.
             self.browsers[seat].pop(0).turn_away(f"A seat can be open in {limits.MOST_CONNECTIONS} pages at once.")
         self.browsers[seat].append(browser)
-        if self._idling is not None:
-            self._idling.cancel()
+        self._idling.cancel()
         # A seat's link starts a game that has failed no second time: only the designer's page does.
-        if self._task is None or (self._fault is not None and self.record.kind == PRACTICE):
+        if (self._task is None and self._fault is None) or (self._fault is not None and self.record.kind == PRACTICE):
             self.start()
         self._headers[seat] = self._header(seat)
         browser.send(self._headers[seat])
@@ -103,8 +101,7 @@ class Table:
     def leave(self, seat: int, browser: Browser) -> None:
         self.browsers[seat] = [each for each in self.browsers[seat] if each is not browser]
         if not any(self.browsers.values()):
-            if self._idling is not None:
-                self._idling.cancel()
+            self._idling.cancel()
             self._idling = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._on_idle)
         self.project.changed("tables")
 
@@ -115,7 +112,7 @@ class Table:
     def start(self) -> None:
         """From the moves in the history."""
         self.stop()
-        self._frames, self._fault, self._status = {}, None, "Setting the table"
+        self._frames, self._fault = {}, None
         self._task = asyncio.create_task(self._run())
 
     def stop(self) -> None:
@@ -129,8 +126,7 @@ class Table:
         browsers, self.browsers = self.browsers, defaultdict(list)
         for browser in [each for seated in browsers.values() for each in seated]:
             browser.turn_away(reason)
-        if self._idling is not None:
-            self._idling.cancel()
+        self._idling.cancel()
 
     def move(self, seat: int, turn: Any, pick: Any) -> None:
         """One for another turn is dropped: a browser that has lost its connection sends its last move again."""
@@ -145,7 +141,6 @@ class Table:
         self._history.take_back(self.number, steps[-1])
         self._asked = {}
         self.start()
-        self._status = None
         self._refresh()
 
     def rename(self, seat: int, name: Any) -> None:
@@ -172,6 +167,7 @@ class Table:
                     await runs.learn_for_table(record.version, agent)
             if record.fault is not None:
                 self._history.set_fault(self.number, None)
+                self._refresh()
             arguments = runs.snapshot(record.version), self._all_pictures, record, self._history.moves(self.number)
             self._process = Process("table:host", *arguments, on_message=self._hear)
             await self._process.result
@@ -180,7 +176,7 @@ class Table:
 
     def _fail(self, fault: str) -> None:
         self.stop()
-        self._fault, self._status = fault, None
+        self._fault = fault
         try:
             self._history.set_fault(self.number, fault)
         finally:
@@ -207,11 +203,12 @@ class Table:
             self._moving -= {move.seat for move in moves}
         if outcome is not None and self.record.outcome is None:
             self._history.set_outcome(self.number, outcome, seconds_of(self._history.moves(self.number)))
-        self.awaited = awaited or {}
+        # In a `choose_together`, the others are still awaited while one seat's move is played.
+        moved = {move.seat for move in moves}
+        self.awaited = {n: turn for n, turn in self.awaited.items() if n not in moved} if awaited is None else awaited
         if self._timer is not None and awaited is not None and not (self._moving and awaited):
             self._timer.cancel()
-        if self._status is not None or outcome is not None:
-            self._status = None
+        if outcome is not None:
             self._refresh()
         for seat, frame in frames:
             # That nothing has changed for a seat is itself nothing that it should be told.
@@ -244,7 +241,7 @@ class Table:
 
     def _header(self, seat: int) -> str:
         """A fault's message quotes the rules, and may name a hidden card."""
-        record = self.record
-        header = {"type": "table", "game": self._history.versions[record.version].about["name"], "kind": record.kind}
-        header |= {"seat": seat, "seats": seats_shown(record), "status": self._status, "comments": self._comments(seat)}
+        record, about = self.record, self._history.versions[self.record.version].about
+        header = {"type": "table", "game": about["name"], "teams": about["teams"], "kind": record.kind}
+        header |= {"seat": seat, "seats": seats_shown(record), "comments": self._comments(seat)}
         return json.dumps(header | {"fault": self._fault and (self._fault if record.kind == PRACTICE else _STOPPED)})

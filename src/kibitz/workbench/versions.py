@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kibitz.workbench.history import History, Version
+from kibitz.workbench.snapshots import is_rules
 
-_RULES = (".py", ".rcy")
 _MOST_LINES = 300
 
 
@@ -20,7 +20,7 @@ def changes(old: Version | None, new: Version) -> list[str]:
     ]
     told += [f"{name} added" for name in their_cards if name not in our_cards]
     told += [f"{name} removed" for name in our_cards if name not in their_cards]
-    files = [f"{name} edited" for name in edited if name.lower().endswith(_RULES) or not told]
+    files = [f"{name} edited" for name in edited if is_rules(name) or not told]
     return [*files, *told, *[f"seed {old.seed} → {new.seed}"] * (old.seed != new.seed)]
 
 
@@ -43,7 +43,7 @@ def edited_lines(history: History, old: Version, new: Version) -> list[str]:
 def _edited_lines(history: History, old: Version, new: Version) -> Iterator[str]:
     before, after = history.files(old), history.files(new)
     for name in sorted(before | after):
-        if name.lower().endswith(_RULES) and before.get(name) != after.get(name):
+        if is_rules(name) and before.get(name) != after.get(name):
             was, now = (files.get(name, b"").decode(errors="replace").splitlines() for files in (before, after))
             yield name
             yield from islice(difflib.unified_diff(was, now, n=2, lineterm=""), 2, None)

@@ -17,7 +17,10 @@ from kibitz.analysis.playtest.sitting import Sitting, has_learned, live_game
 from kibitz.analysis.runs.study import Study, TaskProgress
 from kibitz.analysis.stats.estimates import Estimate, negated, plain, share, spread, summed
 from kibitz.engine.core.series import Series
+from kibitz.engine.search.replays import MOST_DEALS
+from kibitz.engine.search.secrecy import replaying
 from kibitz.engine.trace.live_game import Made, plans_of
+from kibitz.engine.trace.planner import Planner
 from kibitz.players.catalogue import RANDOM
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.referee import LOWEST_WINS
@@ -26,6 +29,8 @@ from kibitz.rules.referee import LOWEST_WINS
 _BUDGET, _EXPERT_BUDGET, _PYTHON_BUDGET = 20_000_000, 1_500_000, 40_000
 _LEAST_GAMES, _MOST_GAMES = 10, 1000  # for each option
 _MOST_OPTIONS, _MOST_CHOICES = 200, 200
+# Where secrets lie outside piles, all the games of a choice start from a few deals, each a little like the one before.
+_DEALS_FOR_ONE = 2
 _SUSPECTS, _SECOND_LOOK = 5, 6  # so many moves get so many times the games
 
 
@@ -104,16 +109,17 @@ class _Judge:
         self._side = list(next(side for side in study.seating.sides if seat in side))
         self._is_ranked = not is_together and len(study.seating.sides) > 1
         self.is_for_score = not is_together and not self._is_ranked
-        self._planners: dict[int, Any] = {}
+        self._planners: dict[int, Planner] = {}
 
-    def _planner(self, games: int) -> Any:
+    def _planner(self, games: int) -> Planner:
         if games not in self._planners:
             searcher = f"mc:rollouts={games},playout={self._playout}"
             self._planners[games] = planner_for(self._study, self._sitting, self._seat, searcher, is_watched=True)
+            self._has_few_deals = replaying(self._study.setup) is not None
         return self._planners[games]
 
     def is_native(self) -> bool:
-        return bool(self._planner(_LEAST_GAMES).is_native)
+        return self._planner(_LEAST_GAMES).is_native
 
     def results(self, made: Made, games: int, skipped: int = 0) -> Any:
         """By option and game, the seat's share of the win or its score. NaN where a game broke or never ended."""
@@ -130,8 +136,11 @@ class _Judge:
 
     def estimate(self, results: Any, tail: float) -> Estimate:
         results = results[~np.isnan(results)]
+        games = len(results)
+        if self._has_few_deals:
+            games = max(round(1 / (1 / games + _DEALS_FOR_ONE / MOST_DEALS)), 1)
         if not self.is_for_score:
-            return share(Fraction(float(results.sum())), len(results), tail)
+            return share(Fraction(float(results.mean())) * games, games, tail)
         series, (values, counts) = Series(), np.unique(results, return_counts=True)
         series.add(values.tolist(), counts.tolist())
-        return plain(spread(series, tail))
+        return plain(spread(series, tail, games=games))

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
 
+from kibitz.cards.card_game import CardGame
 from kibitz.engine.observation.views.view import View
 from kibitz.engine.trace.names import fields_of, is_record
 from kibitz.report.play.boards import Grid, grid_of
 from kibitz.report.play.faces import COLOURS, RANKS, SUITS, Faces, colour_of, in_words
-from kibitz.report.play.rules_text import PLACE_NAMES, SEAT_WORDS, RulesText
+from kibitz.report.play.field_hints import PLACE_NAMES, FieldHints, is_place
 from kibitz.report.play.scene import BOARD, CARDS, DICE, MARKET, TRACK, VALUE, Block, Face, Item
 from kibitz.report.play.tabletop import Tabletop
 from kibitz.rules.game import Game
@@ -21,6 +23,7 @@ from kibitz.rules.seen import (
     SeenObject,
     SeenPile,
     home_of,
+    in_order,
     is_plain,
     label,
     parts_of,
@@ -29,31 +32,40 @@ from kibitz.rules.seen import (
 from kibitz.rules.value_text import attributes_of
 
 _MOST_PARTS, _MOST_ENTRIES, _WIDEST_SQUARE = 200, 400, 24
+_MOST_DICE, _WIDEST_FACE = 30, 10
+_LONGEST_NAME, _LONGEST_TEXT = 60, 600
 _EMPTY = ("None", "-1", "''", "' '", ".", "EMPTY", "[]", "False")
 _HEAP = re.compile(r"discard|played|spent|scrap|trash|deck|stock|grave|burn|clear|waste|draw|won|tricks|used")
 _DICE = re.compile(r"(\w+_)?(dice|die|rolls?|rolled|throw|thrown)")
-_PLACE = re.compile(r"(pawn|position|location|place)s?|here")
 _ONE_EACH = re.compile(r"(score|bid|pawn|position|role|faction|total|board|cup|hand|deck|discard|plate|tableau|pile)s")
 
 
 class BlockMaker:
     """For one game, which must be in its starting position."""
 
-    def __init__(self, game: Game, tabletop: Tabletop, faces: Faces, text: RulesText) -> None:
-        self._tabletop, self._faces, self._text, self._players = tabletop, faces, text, game.players
+    def __init__(self, game: Game, tabletop: Tabletop, faces: Faces, hints: FieldHints) -> None:
+        self._tabletop, self._faces, self._hints, self._players = tabletop, faces, hints, game.players
         self._ours = {PLACE_NAMES, *attributes_of(game).keys() - fields_of(game).keys()}
         self._owners = {
             name: each.seen_by for name, each in fields_of(game).items() if type(getattr(each, "seen_by", "")) is int
         }
         self.resized: Collection[str] = ()  # the patterns of the lists whose lengths change
         self.numbers: dict[str | None, set[int]] = {}  # that have been met, by field or question
+        self._seats: dict[Path | None, int] = {}  # of the objects that stand for seats, by their homes
+        self._card_count = len(game.cards) if isinstance(game, CardGame) else None
         self.places: dict[str, tuple[int | None, str]] = {}  # each pile's seat and title, by its name in a log
         self.grids: dict[str, Grid] = {}  # of the latest view
         self._with_blanks: set[str] = set()  # the patterns of the boards on which 0 is a piece
 
     def blocks(self, view: View) -> list[Block]:
         self._view, self.grids = view, {}
-        return [block for name, value in view.items() if self._shows(name, value) for block in self._root(name, value)]
+        made = (block for name, value in view.items() if self._shows(name, value) for block in self._root(name, value))
+        # Two functions may hold one value under one name.
+        return list(
+            {
+                (each.key if each.kind != VALUE else str(each.contents), each.title, each.seat): each for each in made
+            }.values()
+        )
 
     def note_numbers(self, name: str | None, values: Iterable[Any]) -> None:
         if numbers := {each for each in values if type(each) is int and each >= 0}:
@@ -75,7 +87,7 @@ class BlockMaker:
         return self._walk(value, (name,), self._title(name.rpartition(".")[2]), self._owners.get(name))
 
     def _title(self, field: str) -> str:
-        return self._text.title(field) or in_words(field)
+        return self._hints.title(field) or in_words(field)
 
     def _walk(self, value: Any, path: Path, title: str, seat: int | None) -> Iterator[Block]:
         field, parts = _field(path), None if is_plain(value) and type(value) is not tuple else parts_of(value)
@@ -84,7 +96,7 @@ class BlockMaker:
             return Block(kind, self._key(path), title or self._title(field), seat, items, pattern=_pattern(path))
 
         if (home := home_of(value)) is not None and home != path and home[:1] != (None,):
-            yield block(VALUE, [Item(self._tabletop.name(value))])
+            yield block(VALUE, [self.item(value)])
         elif type(value) is SeenPile:
             yield self._pile(block(DICE if value.is_dice else CARDS, []), value, field)
         elif type(value) is SeenObject and value._kibitz_class == "Row":
@@ -93,12 +105,15 @@ class BlockMaker:
         elif type(value) is SeenObject and value._kibitz_class == "Turns":
             return
         elif parts is None or self._is_card(value):
-            self.note_numbers(field, [value] if _PLACE.fullmatch(field) else [])
-            is_die = _DICE.fullmatch(field) and type(value) is int and 1 <= value <= 6
+            self.note_numbers(field, [value] if is_place(field) else [])
+            is_die = (
+                _DICE.fullmatch(field) and not field.endswith(("dice", "s")) and type(value) is int and 1 <= value <= 6
+            )
             yield block(DICE if is_die else CARDS if self._is_card(value) else VALUE, [self.item(value, field)])
         elif seat is None and self._is_per_seat(value, parts, field):
             for number, part in parts.items():
-                is_whole_seat = type(part) is SeenObject
+                if is_whole_seat := type(part) is SeenObject:
+                    self._seats[home_of(part)] = number
                 own = "" if is_whole_seat else title[:-1] if _ONE_EACH.fullmatch(title) else title
                 yield from self._walk(part, (*path, number), own, number)
         elif type(value) is SeenObject:
@@ -110,12 +125,23 @@ class BlockMaker:
             yield board
         elif self._is_market(value):
             yield self._market(block(MARKET, []), value, path)
+        elif parts and all(
+            home_of(part) not in (None, (*path, step)) and home_of(part) != (None,) for step, part in parts.items()
+        ):
+            yield block(VALUE, [self._listed(parts.values(), field)])
         elif any(map(_holds_piles, parts.values())):
             for step, part in islice(parts.items(), _MOST_PARTS):
-                name = self._text.names(field).get(step) or f"{title} {self._tabletop.name(step)}"
+                name = self._hints.names(field).get(step) or f"{title} {self._tabletop.name(step)}"
                 yield from self._walk(part, (*path, step), name.strip(), seat)
         else:
-            yield block(*self._collection(value, parts, field, _pattern(path)))
+            made = block(*self._collection(value, parts, field, _pattern(path)))
+            # RECYCLE keeps a number for each of its cards in a list.
+            made.is_fixed = len(parts) == self._card_count and isinstance(value, list)
+            # Nobody reads so much between two moves: it is the rules' own record, as of past positions.
+            made.is_fixed |= any(
+                len(item.name) > _LONGEST_NAME or len(item.text) > _LONGEST_TEXT for item in made.items
+            )
+            yield made
 
     def _key(self, path: Path) -> str:
         return self._tabletop.shortened(path_text(path))
@@ -128,22 +154,36 @@ class BlockMaker:
     def _is_per_seat(self, value: Any, parts: Mapping[Any, Any], field: str) -> bool:
         if type(value) is SeenObject or list(parts) != list(range(self._players)):
             return False
-        return self._text.is_per_seat(field) or (self._players > 1 and all(map(_has_seat, parts.values(), parts)))
+        return self._hints.is_per_seat(field) or (self._players > 1 and all(map(_has_seat, parts.values(), parts)))
 
     def item(self, value: Any, field: str | None = None) -> Item:
         if value is HIDDEN:
             return Item("?")
-        names = self._text.names(field)
-        text = (names.get(value) if type(value) in (int, str) else None) or self._tabletop.name(value)
-        if type(value) is bool:
-            text = "yes" if value else "no"
-        is_seat = type(value) is int and 0 <= value < self._players > 1 and (field or "").split("_")[-1] in SEAT_WORDS
-        if is_seat:
-            return Item(f"seat {value}", seat=value)
+        if type(value) is SeenObject and home_of(value) in self._seats:
+            value, field = self._seats[home_of(value)], "seat"
+        if type(value) is int and 0 <= value < self._players > 1 and self._hints.is_seat(field):
+            return Item(f"seat {value}", seat=value, label=label(value))
+        if isinstance(value, (list, frozenset)):
+            return self._listed(value if isinstance(value, list) else in_order(value), field, label(value))
+        named = self._hints.names(field).get(value) if type(value) in (int, str) else None
+        text = ("no", "yes")[value] if type(value) is bool else named or self._tabletop.name(value)
         return Item(text, face=self._faces.of(value) if self._is_card(value) else None, label=label(value))
 
+    def _listed(self, values: Iterable[Any], field: str | None, whole: str = "") -> Item:
+        items = [self.item(each, field) for each in values]
+        texts = (f"[{item.text}]" if item.label.startswith("[") else item.text for item in items)
+        return items[0] if len(items) == 1 and not whole else Item(", ".join(texts) or "none", label=whole)
+
+    def words(self, value: Any) -> str:
+        """With a playing card as it is printed, and a record as its bare values."""
+        if self._is_card(value):
+            return face.name if (face := self._faces.of(value)).suit else self._tabletop.name(value)
+        text = self.item(value).text
+        is_written_out = is_record(value) and is_plain(value) and text.startswith(f"{type(value).__name__}(")
+        return " ".join(map(self.words, attributes_of(value).values())) if is_written_out else text
+
     def card(self, card: Any, field: str | None = None) -> Item:
-        named = self._text.names(field).get(card) if type(card) in (int, str) else None
+        named = self._hints.names(field).get(card) if type(card) in (int, str) else None
         face = self._faces.of(card) if named is None else Face(named)
         text = named or (face.name if type(card) is SeenObject else self._tabletop.name(card))
         return Item(text, face=face, is_object=type(card) is SeenObject, label=label(card))
@@ -157,7 +197,9 @@ class BlockMaker:
                 block.items.append(Item(count=len(cards)))
             else:
                 block.items += [Item(str(each)) if pile.is_dice else self.card(each, field) for each in cards]
-        block.among = [self.card(each, field) for each in pile.among]
+        for _, same in groupby((self.card(each, field) for each in pile.among), lambda item: item.face):
+            first, *others = same
+            block.among.append(replace(first, count=1 + len(others)))
         block.is_hand = "hand" in field.lower() and (block.seat is not None or self._players == 1)
         block.is_heap = not block.is_hand and _HEAP.search(field.lower()) is not None
         if block.is_hand and all(item.face and item.face.rank in RANKS for item in block.items):
@@ -191,22 +233,25 @@ class BlockMaker:
         return block
 
     def _collection(self, value: Any, parts: Mapping[Any, Any], field: str, pattern: str) -> tuple[str, list[Item]]:
-        values, names = list(parts.values()), self._text.names(field)
+        values, names = list(parts.values()), self._hints.names(field)
         if values and len(values) <= _MOST_PARTS and all(self._looks_like_a_card(each) for each in values):
             cards = [Item() if each is HIDDEN else self.card(each) for each in values]
             for key, card in zip(parts, cards, strict=True) if isinstance(value, dict) else ():
                 card.name = self._tabletop.name(key)
             if any(card.face for card in cards):
                 return CARDS, cards
-        if values and _DICE.fullmatch(field) and all(type(each) is int and 1 <= each <= 20 for each in values):
-            return DICE, [Item(str(each)) for each in values]
+        is_thrown = _DICE.fullmatch(field) and not isinstance(value, dict) and 0 < len(values) <= _MOST_DICE
+        if is_thrown and all(is_plain(each) and len(self._tabletop.name(each)) <= _WIDEST_FACE for each in values):
+            return DICE, [Item("" if each is HIDDEN else self._tabletop.name(each)) for each in values]
         self.note_numbers(field, values if pattern in self.resized or len({*map(label, values)}) == len(values) else ())
         keeps_length = type(value) is list and pattern not in self.resized and len(values) > 1
         if not values or len(values) > _MOST_ENTRIES or not (isinstance(value, dict) or keeps_length):
-            text = ", ".join(self.item(each, field).text for each in values)
-            return VALUE, [Item(text)] * bool(values)
+            is_named = bool(names) and len(values) <= _MOST_PARTS
+            return VALUE, [self.item(each, field) for each in values] if is_named else [self._listed(values, field)][
+                : len(values)
+            ]
         names_entries = isinstance(value, dict) or len(names) == len(values) != self._players
-        guessed = {} if names or isinstance(value, dict) else self._text.guessed_names(len(values))
+        guessed = {} if names or isinstance(value, dict) else self._hints.guessed_names(len(values))
         entries = [self.item(each, None if names_entries else field) for each in values]
         for key, entry in zip(parts, entries, strict=True):
             entry.name = (names_entries and names.get(key)) or self._tabletop.name(key)
@@ -222,13 +267,14 @@ class BlockMaker:
         view = self._view
         if isinstance(value, dict):
             self._tabletop.learn(islice(value, _MOST_ENTRIES))
-        grid = grid_of(value, path_text(path), view.fields, self._tabletop.name, islice(view.options, _MOST_ENTRIES))
+        offered = islice(view.options, _MOST_ENTRIES) if block.seat in (None, view.seat) else ()
+        grid = grid_of(value, path_text(path), view.fields, self._tabletop.name, offered)
         if grid is None:
             return None
-        values = [square[1] for square in grid.squares if square]
+        values = [square[1] for square in grid.squares]
         # With no other mark for an empty square, it is 0.
         has_blanks = any(self._tabletop.name(each) in _EMPTY for each in values) or block.pattern in self._with_blanks
-        block.items = [Item(count=0) if each is None else self._square(*each, has_blanks) for each in grid.squares]
+        block.items = [self._square(*each, has_blanks) for each in grid.squares]
         if max(len(item.text) for item in block.items) > _WIDEST_SQUARE:
             return None
         if has_blanks:
@@ -239,8 +285,9 @@ class BlockMaker:
     def _square(self, index: Any, value: Any, has_blanks: bool) -> Item:
         top = value[-1] if isinstance(value, (list, SeenPile)) and value else value
         text = (
-            "?" if top is HIDDEN else self._faces.of(top).name if type(top) is SeenObject else self._tabletop.name(top)
+            self._faces.of(top).name if type(top) is SeenObject else str(top) if type(top) is bool else self.words(top)
         )
+        text = "None" if text == "none" else text
         square = Item(name=self._tabletop.name(index), label=label(top))
         if text in _EMPTY or (isinstance(top, SeenPile) and not top) or (text == "0" and not has_blanks):
             return square
@@ -249,7 +296,7 @@ class BlockMaker:
         owner = next((each for each in [*marks, *[top] * has_blanks] if type(each) is int), -1)
         if 0 <= owner < self._players:
             square.seat = owner
-        square.colour = COLOURS[(top - 1) % len(COLOURS)] if type(top) is int else colour_of(text)
+        square.colour = COLOURS[(top - 1) % len(COLOURS)] if type(top) is int else colour_of(text.split(" ")[0])
         return square
 
 

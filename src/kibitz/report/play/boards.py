@@ -12,7 +12,7 @@ _LONGEST_SIDE = 40
 class Grid(NamedTuple):
     rows: list[str]
     columns: list[str]
-    squares: list[tuple[Any, Any] | None]  # row by row: each one's index in the rules and its value. None is a hole
+    squares: list[tuple[Any, Any]]  # row by row: each one's index in the rules, and its value
     is_by_column: bool
 
 
@@ -34,8 +34,8 @@ def grid_of(
     if is_lettered or first_field in ("x", "col", "column", "file") or _is_by_column(len(firsts), len(seconds), fields):
         rows = [str(row + is_lettered) for row in seconds[::-1]]
         columns = [chr(ord("a") + column % 26) if is_lettered else str(column) for column in firsts]
-        return Grid(rows, columns, [cells.get((x, y)) for y in seconds[::-1] for x in firsts], True)
-    squares = [cells.get((row, column)) for row in firsts for column in seconds]
+        return Grid(rows, columns, [cells.get((x, y), ((x, y), None)) for y in seconds[::-1] for x in firsts], True)
+    squares = [cells.get((row, column), ((row, column), None)) for row in firsts for column in seconds]
     return Grid(list(map(str, firsts)), list(map(str, seconds)), squares, False)
 
 
@@ -50,7 +50,8 @@ def _cells(
     if isinstance(value, dict):
         if not all(map(is_point, value)) or not (is_named_so or len(value) >= 9):
             return None
-        free = {key: None for key in offered if is_named_so and is_point(key) and key not in value}
+        points = (each for option in offered if isinstance(option, tuple) for each in (option, *option))
+        free = {key: None for key in points if is_named_so and is_point(key) and key not in value}
         return {key: (key, cell) for key, cell in (value | free).items()}
     if not isinstance(value, list) or not value:
         return None

@@ -15,7 +15,9 @@ from kibitz.rules.value_text import attributes_of
 
 PICTURE_FIELDS = ("picture", "image", "art_file", "artwork")
 COLOURS = ("blue", "orange", "green", "purple", "red", "teal", "gold", "pink", "brown", "grey")
-_COLOUR_WORDS = {each: each for each in (*COLOURS, "black", "white")} | {"yellow": "gold", "gray": "grey"}
+_COLOUR_WORDS = {each: each for each in (*COLOURS, "black", "white")}
+_COLOUR_WORDS |= {"yellow": "gold", "amber": "gold", "gray": "grey", "silver": "grey", "pearl": "white", "ruby": "red"}
+_COLOUR_WORDS |= {"jade": "green", "emerald": "green", "cobalt": "blue", "sapphire": "blue", "violet": "purple"}
 SUITS = "♣♦♠♥"
 _SUIT_WORDS = {
     word: sign
@@ -64,21 +66,21 @@ class Faces:
     def _read(self, card: Any) -> Face:
         fields = self._fields(card)
         title = next((fields.pop(each) for each in NAME_FIELDS if isinstance(fields.get(each), str)), None)
-        if type(card) is SeenObject and title is None:
+        if (is_object := type(card) is SeenObject) and title is None:
             # A unit in play goes by the card that it was made from.
             inner = next((name for name, part in fields.items() if type(part) in self.types - {int}), None)
             title = card._kibitz_class if inner is None else self._name(fields.pop(inner))
         name = title or self._name(card)
         if title is None and (playing_card := self._playing_card(card, name, fields)) is not None:
             return playing_card
-        shown = {key: self._name(part) for key, part in fields.items() if part or is_about(key, COSTS)}
+        shown = {key: self._name(part) for key, part in fields.items() if part or is_about(key, COSTS) or is_object}
         if title is None and len(fields) == 1 and name in shown.values():
             shown = {}
         cost = shown.pop(next((key for key in shown if is_about(key, COSTS)), ""), "")
         marks = (key for key in shown if is_about(key, {"colour", "color", "suit"}) or is_about(key, KINDS))
         kind = shown.pop(next((key for key in marks if not shown[key].isdigit()), ""), "")
-        if title is None and fields and (is_written_out := name.endswith(")")):
-            name = type(card).__name__ * is_written_out
+        if title is None and fields and name.endswith(")"):
+            name = f"{type(card).__name__} {shown.pop('number', '')}".strip()
         text = " ".join(shown.pop(key) for key in list(shown) if len(shown[key]) > _LONG_TEXT)
         printed = tuple((in_words(key), "" if fields[key] is True else words) for key, words in shown.items())
         colour = self._colour(kind or (name if not fields and not isinstance(card, int) else ""))

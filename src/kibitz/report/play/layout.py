@@ -13,15 +13,15 @@ from kibitz.engine.trace.trial_views import trial_views
 from kibitz.report.play import prompts
 from kibitz.report.play.blocks import BlockMaker
 from kibitz.report.play.faces import Faces
+from kibitz.report.play.field_hints import FieldHints
 from kibitz.report.play.news import NewsWriter
-from kibitz.report.play.rules_text import RulesText
 from kibitz.report.play.scene import CARDS, DICE, MARKET, TRACK, VALUE, Block, Item, Scene, Word
 from kibitz.report.play.tabletop import Tabletop
 from kibitz.rules.game import Game
 from kibitz.version import __version__
 
 _MOST_LEARNT, _MOST_NEWS, _EARLIER_EVENTS, _MOST_DICE = 1000, 2000, 60, 12
-_MOST_OF_THEM = 0.8
+_MOST_BLANKS = 3
 
 
 class Habits(NamedTuple):
@@ -29,7 +29,7 @@ class Habits(NamedTuple):
 
     moving: set[str]
     resized: set[str]
-    highest: dict[str | None, int]  # by field or question, of numbers that seem to run from 0 up to it
+    numbers: dict[str | None, set[int]]  # by field or question
     sources: dict[tuple[str | None, str, bool], float]  # by question, pattern and whether the pile is the seat's own
 
 
@@ -38,21 +38,19 @@ class Layout:
 
     def __init__(self, game: Game, seat: int, secrets: Secrets, pictures: Mapping[str, str] | None = None) -> None:
         """The game must be in its starting position."""
-        self.tabletop, self.text = Tabletop(game), RulesText(game)
+        self.tabletop, self.hints = Tabletop(game), FieldHints(game)
         self._players = game.players
         self._faces = Faces(self.tabletop, self.tabletop.cards, pictures or {})
-        self._maker = BlockMaker(game, self.tabletop, self._faces, self.text)
-        self._habits = cached(game, ("layout", __version__), lambda: _habits(game, secrets))
+        self._maker = BlockMaker(game, self.tabletop, self._faces, self.hints)
+        self._habits = cached(game, ("habits", __version__), lambda: _habits(game, secrets))
         self._maker.resized = self._habits.resized
-        self.text.guess_names(self._habits.highest)
+        self.hints.guess_names(self._habits.numbers)
         start = self._maker.blocks(view_of(game, seat, Knowledge(game.players), screen=secrets))
         self._at_start = {block.key: block.contents for block in start}
         self._before: dict[str, Block] | None = None
 
     def name(self, value: Any) -> str:
-        """As it is printed on a card, if it is one."""
-        item = self._maker.item(value)
-        return item.face.name if item.face and item.face.suit else item.text
+        return self._maker.words(value)
 
     def remember(self, view: View | None) -> None:
         """Later scenes mark what differs from this view."""
@@ -70,7 +68,7 @@ class Layout:
         self.tabletop.learn([*named[-_MOST_LEARNT:], *islice(view.options, _MOST_LEARNT), view.about])
         scene = Scene(view.seat, self._maker.blocks(view))
         if view.options:
-            scene.prompt = prompts.prompt_of(view, self._maker, self.tabletop, limits)
+            scene.prompt = prompts.prompt_of(view, self._maker, limits)
         if scene.prompt is not None and limits is None:
             habit = self._habits.sources.get
             prompts.link(
@@ -80,8 +78,9 @@ class Layout:
                 self._maker.grids,
                 lambda block: habit((view.ask, block.pattern, block.seat == view.seat), 0.0),
             )
+        blanks = [block.key for block in scene.blocks if block.kind == VALUE and not block.items and block.seat is None]
         for block in scene.blocks:
-            block.is_fixed = self._is_fixed(block)
+            block.is_fixed |= self._is_fixed(block) or (len(blanks) > _MOST_BLANKS and block.key in blanks)
             if self._before is not None:
                 _mark(block, self._before.get(block.key))
         writer = NewsWriter(self._maker.places, self._faces.by_name)
@@ -107,13 +106,17 @@ class Layout:
         if block.kind in (CARDS, MARKET, DICE) and not block.items:
             return True
         field = block.pattern.replace("[]", "").rpartition(".")[2]
-        return block.contents == self._at_start[block.key] and field not in self.text.assigned
+        return block.contents == self._at_start[block.key] and field not in self.hints.assigned
 
 
 def _habits(game: Game, secrets: Secrets) -> Habits:
     tabletop = Tabletop(game)
-    maker = BlockMaker(game, tabletop, Faces(tabletop, tabletop.cards, {}), RulesText(game))
-    habits, asked, held = Habits(set(), set(), {}, {}), Counter[str | None](), Counter[tuple[str | None, str, bool]]()
+    maker = BlockMaker(game, tabletop, Faces(tabletop, tabletop.cards, {}), FieldHints(game))
+    habits, asked, held = (
+        Habits(set(), set(), maker.numbers, {}),
+        Counter[str | None](),
+        Counter[tuple[str | None, str, bool]](),
+    )
     lengths: dict[str, set[int]] = defaultdict(set)
     for views in trial_views(game, secrets):
         first: dict[str, Any] = {}
@@ -127,9 +130,6 @@ def _habits(game: Game, secrets: Secrets) -> Habits:
             maker.note_numbers(view.ask, view.options[: prompts.MOST_OPTIONS])
             piles = prompts.sources(view.options[: prompts.MOST_OPTIONS], blocks)
             held.update({(view.ask, block.pattern, block.seat == view.seat) for block in piles})
-    for name, numbers in maker.numbers.items():
-        if len(numbers) > _MOST_OF_THEM * max(numbers):
-            habits.highest[name] = max(numbers)
     habits.resized.update(pattern for pattern, seen in lengths.items() if len(seen) > 1)
     habits.sources.update({key: count / asked[key[0]] for key, count in held.items()})
     return habits
@@ -151,7 +151,7 @@ def _mark(block: Block, before: Block | None) -> None:
     olds = before.items if block.kind in (VALUE, DICE) else [by_name.get(item.name) for item in block.items]
     for item, was in zip_longest(block.items, olds[: len(block.items)]):
         item.is_new = was is None or (item.text, item.count) != (was.text, was.count)
-        if item.is_new and was is not None and block.kind != DICE:
+        if item.is_new and was is not None and block.kind != DICE and (block.kind != VALUE or len(olds) == 1):
             item.was = str(was.count) if block.kind == MARKET else was.text
 
 
@@ -161,6 +161,8 @@ def _add_dice(scene: Scene, view: View) -> None:
     if (prompt := scene.prompt) is not None and prompt.limits is not None:
         has_rolls = any(line[-1].die for line in [*scene.earlier[-3:], *scene.news])
         prompt.are_dice = has_rolls and all(type(each) is int and 1 <= each <= 6 for each in view.options)
+        thrown = [[item.text for item in block.items] for block in scene.blocks if block.kind == DICE]
+        prompt.are_dice |= sorted(option.text for option in prompt.options) in map(sorted, thrown)
         if prompt.are_dice:
             return
     if rolls and not any(block.kind == DICE and block.items for block in scene.blocks):

@@ -96,7 +96,7 @@ def _runs(items: Sequence[Item]) -> str:
 def _card_name(item: Item) -> str:
     """Fields that play may change are always spelt out."""
     text = f"{item.text} ({_printed(item.face)})" if item.is_object and _printed(item.face) else item.text
-    return f"{item.name}: {text}" if item.name else text
+    return f"{item.name or item.number}: {text}" if item.name or item.number else text
 
 
 def _board(block: Block) -> list[str]:

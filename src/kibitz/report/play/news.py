@@ -1,16 +1,17 @@
 """Tells what has happened with the names that seats and places have on the table, and with cards and dice as such."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from kibitz.report.play.scene import Face, Word
 from kibitz.report.play.tabletop import as_move
+from kibitz.rules.parameters import split_at_commas
 
 _ROLL = re.compile(r"d(\d+) rolls (\d+)")
 _THROW = re.compile(r"(.* (?:rolls|shows)) \[([\d, ]+)]")
 _CHOICE = re.compile(r"(seat \d+ chooses )(.*?)( \([^()]*\))?")
-_USUAL_SIDES = 6
+_PICK, _USUAL_SIDES = "chance picks ", 6
 
 
 class NewsWriter:
@@ -27,7 +28,7 @@ class NewsWriter:
                 for sides, same in groupby(rolls, lambda match: int(match[1])):
                     lines.append([Word(f"d{sides} rolls"), *(Word(each[2], die=sides) for each in same)])
             else:
-                lines += [list(self._line(line)) for line in group]
+                lines += [list(self._line(line)) for line in _picks_joined(group)]
         return lines
 
     def players_of(self, news: Sequence[str], pile: str) -> dict[str, int | None]:
@@ -42,7 +43,7 @@ class NewsWriter:
     def _line(self, line: str) -> Iterator[Word]:
         cards, way = as_move(line)
         if way:
-            names = [cards] if cards in self._cards else cards.split(", ")
+            names = [cards] if cards in self._cards else [each.strip() for each in split_at_commas(cards)]
             are_known = all(name in self._cards for name in names)
             yield from (Word(name, face=self._cards[name]) for name in names) if are_known else [Word(cards)]
             yield from self._words(way)
@@ -66,3 +67,11 @@ class NewsWriter:
                 yield Word(piece, int(piece.removeprefix("seat ")))
             elif piece.strip():
                 yield Word(piece.strip())
+
+
+def _picks_joined(lines: Iterable[str]) -> Iterator[str]:
+    for are_picks, group in groupby(lines, lambda line: line.startswith(_PICK)):
+        if are_picks:
+            yield _PICK + ", ".join(line.removeprefix(_PICK).strip("'") for line in group)
+        else:
+            yield from group

@@ -27,6 +27,7 @@ class Item:
     text: str = ""  # none for what is hidden, and for an empty square
     name: str = ""  # of an entry or a square
     face: Face | None = None
+    number: str = ""  # of its place in a list, while an option may mean that
     count: int = 1
     colour: str = ""
     seat: int | None = None  # that it stands for

@@ -15,7 +15,10 @@ from kibitz.rules.seen import HIDDEN, is_plain, label
 from kibitz.rules.value_text import attributes_of, container_text
 
 _MOST_NEWS = 200
-_QUOTED = r"'[^']+'"
+_IDLE = re.compile(
+    r"d1 rolls 1|(?!seat |announced: )\S+ has .* next"
+)  # the second tells only that a pile was looked at
+_QUOTED = re.compile(r"(?<![^ (])'([^']+)'(?![^,)])")
 
 
 class Tabletop:
@@ -69,7 +72,7 @@ class Tabletop:
 
     def news(self, log: Sequence[str]) -> list[str]:
         """Cards that go the same way share a line. A hidden pick is left out if the card's move follows."""
-        entries = _without_transit([as_move(self.shortened(line)) for line in log if line != "d1 rolls 1"])
+        entries = _without_transit([as_move(self.shortened(line)) for line in log if not _IDLE.fullmatch(line)])
         groups = [(way, [text for text, _ in group]) for way, group in groupby(entries, lambda entry: entry[1])]
         lines: list[str] = []
         for number, (way, texts) in enumerate(groups, 1):
@@ -132,7 +135,7 @@ def _reworded(line: str) -> str:
     if not (match := re.fullmatch(r"(seat \d+ chooses)(?: (\w+|'[^']*'))?: (.*)", line)):
         return line
     chosen = "in secret" if match[3] == "?" else match[3]
-    return f"{match[1]} {chosen[1:-1] if re.fullmatch(_QUOTED, chosen) else chosen}" + _asked(match[2])
+    return f"{match[1]} {_QUOTED.sub(lambda text: text[1], chosen)}" + _asked(match[2])
 
 
 def _asked(ask: str | None) -> str:

@@ -51,7 +51,7 @@ class Rules:
         given = read_settings(settings)
         if self._position is None:
             cls = self.game_class
-            given = {name: value for name, value in given.items() if not is_card_field(name)}
+            given = {name: value for name, value in given.items() if not _is_of_a_card(name)}
             return bind(self.parameters, given, cls.__name__, cls if cls.__init__ is Game.__init__ else cls.__init__)
         if given:
             raise KibitzError("parameters cannot be set on a game that is already built\nPass its class instead.")
@@ -93,7 +93,12 @@ class Rules:
 
 
 def card_edits(settings: Settings) -> dict[str, Any]:
-    return {name: value for name, value in read_settings(settings).items() if is_card_field(name)}
+    return {name: value for name, value in read_settings(settings).items() if _is_of_a_card(name)}
+
+
+def _is_of_a_card(name: object) -> bool:
+    """A key of a dict can name cards that a line of settings cannot, such as `Gem (rare).cost`."""
+    return isinstance(name, str) and bool(card := name.rpartition(".")[0]) and is_card_field(f"card{name[len(card) :]}")
 
 
 @contextmanager

@@ -45,7 +45,7 @@ export class Choosing {
   draw(table) {
     const { ask, about, limits, numbers, legend } = this.prompt;
     const isOnTable = this.open.some(option => option.spots.length > this.clicked.length);
-    const how = limits ? allowed(limits, this.prompt.options.length) : legend || (isOnTable && this.answer ? (this.clicked.length ? "Now pick where to." : `Pick a highlighted ${this.open.some(option => option.face) ? "card" : "place"}.`) : "");
+    const how = limits ? allowed(limits, this.prompt.options.length) : legend || (isOnTable && this.answer ? (this.clicked.length ? "Now pick where to." : `Pick a highlighted ${document.querySelector("#felt .slot.offered") ? "card" : "place"}.`) : "");
     return [
       h(".question", h("h2", this.answer ? "Your move" : "To choose", ask && `: ${ask}`), about && h("span.about", "about ", h("b", worded(about, table))), h("span.how", how)),
       numbers ? this.drawNumber() : limits ? this.drawSubset() : this.drawOptions(),
@@ -64,7 +64,7 @@ export class Choosing {
     const draw = option => {
       const label = option.face ? described(option.face) : `${option.group ?? ""} ${option.text}`.trim();
       const about = { type: "button", "data-option": true, "aria-label": label, disabled: !this.answer, onclick: () => this.answer(option.index), classes: { hinted: this.hinted.includes(option) } };
-      return option.face && areCards ? h("button.slot.offered", about, card(option.face)) : h("button.option", { ...about, title: option.face && label }, option.text.includes(" ") ? option.text : capitalised(option.text));
+      return option.face && areCards ? h("button.slot.offered", about, card(option.face)) : h("button.option", { ...about, title: option.face && label }, /^\p{L}+$/u.test(option.text) ? capitalised(option.text) : option.text);
     };
     const oninput = event => ((this.sought = event.target.value), this.redraw(false));
     return [
@@ -78,9 +78,9 @@ export class Choosing {
     ];
   }
 
-  drawSubset() {
-    const { options, limits: [least, most], are_dice } = this.prompt;
-    const toggle = option => h(
+  drawItems() {
+    const { options, are_dice } = this.prompt;
+    return options.map(option => h(
       "button.slot.offered",
       {
         type: "button", "data-option": true, "data-key": `item ${option.index}`, "aria-pressed": String(this.taken.has(option.index)), disabled: !this.answer,
@@ -89,10 +89,15 @@ export class Choosing {
         onclick: () => (this.taken.delete(option.index) || this.taken.add(option.index), this.redraw(false)),
       },
       are_dice ? die(option.text) : card(option.face ?? { name: option.text }),
-    );
+    ));
+  }
+
+  // Dice are picked where they lie.
+  drawSubset() {
+    const { limits: [least, most], are_dice } = this.prompt;
     const { size } = this.taken;
     const done = h("button.option.confirm", { type: "button", "data-option": true, "data-key": "done", disabled: size < least || size > most, onclick: () => this.answer([...this.taken].sort((a, b) => a - b)) }, size ? `Done, with ${size}` : "Done, with none");
-    return h(".options.scroll", { "data-key": "options" }, h(".group", h("div", options.map(toggle), this.answer && done)));
+    return h(".options.scroll", { "data-key": "options" }, h(".group", h("div", !are_dice && this.drawItems(), this.answer && done)));
   }
 
   drawNumber() {

@@ -71,7 +71,7 @@ function deckTable(deck, number, state, set, send) {
 
   function cell(row, column, index, place) {
     const usual = row.cells[index];
-    if (!column.field || !row.name || usual === null) return h(index ? "td.fixed" : "th", { scope: index ? null : "row", title: usual }, usual);
+    if (!column.field || !row.name || usual === null) return h(index ? "td.fixed" : "th", { scope: index ? null : "row", title: usual, classes: { number: column.is_number } }, usual);
     const name = nameOf(row, column);
     const read = text => (text === usual ? null : text === "" ? column.blank : column.is_number ? text.replace(deck.decimal, ".") : text);
     const input = field(`${number} ${place} ${index}`, own(settings, name) ?? usual, text => set(name, read(text)), {

@@ -24,7 +24,7 @@ export function showFelt(frame, table) {
     const heading = h(
       "h2",
       h("i.dot"), table.name(seat),
-      h("small", [(name || table.name(seat) === "You") && `seat ${seat}`, agent].filter(Boolean).join(" · ")),
+      h("small", [(name || table.name(seat) === "You") && `seat ${seat}`, agent, table.isPartner(seat) && "partner"].filter(Boolean).join(" · ")),
       frame.waiting.includes(seat) && h("em", "to move"),
       ending?.winners.includes(seat) && count > 1 && h("em", "won"),
     );
@@ -34,14 +34,15 @@ export function showFelt(frame, table) {
   }
 
   const others = Array.from({ length: count - 1 }, (_, step) => (table.seat + step + 1) % count);
-  const shared = moving.filter(block => block.seat === null);
+  const inHand = table.diceToPick();
+  const shared = moving.filter(block => block.seat === null && !(inHand && block.kind === "dice" && block.items.length === inHand.length));
   const titled = block => (block.seat === null ? block : { ...block, title: `${table.name(block.seat)}: ${block.title}` });
   fill(
     byId("felt"),
-    others.length > 0 && h(".others", others.map(area)),
-    h("section.middle", { "aria-label": "In the middle" }, contents(shared, table)),
+    others.length > 0 && h(".others", { classes: { several: others.length > 1 } }, others.map(area)),
+    h("section.middle", { "aria-label": "In the middle" }, contents(shared, table), inHand && h(".block", h(".dice", inHand))),
     area(table.seat),
-    fixed.length > 0 && h("details.fixed", { "data-key": "fixed" }, h("summary", "Settings and idle piles"), contents(fixed.map(titled), table)),
+    fixed.length > 0 && h("details.fixed", { "data-key": "fixed" }, h("summary", "Out of play"), contents(fixed.map(titled), table)),
   );
 }
 

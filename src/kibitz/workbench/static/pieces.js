@@ -3,7 +3,7 @@ import { capitalised, counted, h } from "./dom.js";
 
 const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
 const SEAT_COLOURS = ["blue", "orange", "green", "purple", "red", "teal", "gold", "pink", "brown", "grey"];
-const LONGEST_ROW = 12;
+const LONGEST_ROW = 14;
 const MOST_BACKS = 13;
 // Without this mark, phones draw suits as emoji.
 const AS_TEXT = "\ufe0e";
@@ -19,18 +19,19 @@ export function described(face) {
 
 export function card(face) {
   const about = { role: "img", "aria-label": described(face), title: described(face), classes: { [face.colour ?? ""]: true } };
-  const fields = face.fields?.map(([name, value]) => h("li", h("span", name), h("b", { classes: { word: value.length > 3 } }, value)));
+  const fields = face.fields?.length && face.fields.map(([name, value]) => h("li", h("span", name), h("b", { classes: { word: value.length > 3 } }, value)));
   if (face.picture) about.classes.pictured = true;
   const picture = face.picture && h("img", { src: `pictures/${face.picture}`, alt: "" });
   if (face.suit && !picture) {
-    return h(".piece.playing", about, h("span.index", h("b", { classes: { word: face.rank.length > 2 } }, face.rank), face.suit + AS_TEXT), h("span.suit", face.suit + AS_TEXT), fields && h("ul", fields));
+    return h(".piece.playing", about, h("span.index", h("b", { classes: { word: face.rank.length > 2 } }, face.rank), face.suit + AS_TEXT), h("span.suit", face.suit + AS_TEXT), fields ? h("ul", fields) : null);
   }
-  if (!fields && !face.cost && !face.text && !picture && (!face.kind || face.name.length <= 3)) {
-    about.classes.short = face.name.length <= 3;
-    return h(".piece.plain", about, h("span.index", face.name.length <= 3 && face.name), h("b", face.name), face.kind && h("small", face.kind));
+  const isShort = /^(.{1,2}|-?\d{3})$/u.test(face.name);
+  if (!fields && !face.cost && !face.text && !picture && (!face.kind || isShort)) {
+    Object.assign(about.classes, { short: isShort, long: /\S{9}/.test(face.name) });
+    return h(".piece.plain", about, h("b", face.name), face.kind && h("small", face.kind));
   }
   const foot = (face.cost || face.kind) && h(".foot", face.cost && h("span.cost", face.cost), h("small", face.kind));
-  return h(".piece.named", about, h("b.name", { classes: { long: /\S{10}/.test(face.name) } }, face.name), picture, fields && h("ul", fields), face.text && h("p", face.text), foot);
+  return h(".piece.named", about, h("b.name", { classes: { long: /\S{10}/.test(face.name) } }, face.name), picture, fields ? h("ul", fields) : null, face.text && h("p", face.text), foot);
 }
 
 export function chip(face) {
@@ -39,7 +40,7 @@ export function chip(face) {
 
 export function die(text, sides = 6) {
   const pips = sides === 6 && PIPS[text];
-  const about = { role: "img", "aria-label": text ? `a die that shows ${text}` : "a hidden die", classes: { pips, covered: !text } };
+  const about = { role: "img", "aria-label": text ? `a die that shows ${text}` : "a hidden die", classes: { pips, covered: !text, word: text?.length > 2 } };
   return h("span.die", about, pips ? Array.from({ length: 9 }, (_, at) => h("i", { classes: { pip: pips.includes(at) } })) : text || "?");
 }
 
@@ -55,7 +56,7 @@ function spot(item, table, name, label, ...children) {
 
 function slot(item, table, badge) {
   const face = item.face ? card(item.face) : back();
-  const under = item.seat === undefined ? item.name : table.name(item.seat);
+  const under = item.seat === undefined ? item.name ?? item.number : table.name(item.seat);
   return spot(item, table, "slot", item.face && described(item.face), face, badge, !badge && under && h("small.under", under));
 }
 
@@ -83,7 +84,8 @@ function runs(items, table) {
 function pile(block, table) {
   const { items } = block;
   const size = sizeOf(items);
-  const among = block.among.length > 0 && h(".among", "Among them ", block.among.map(item => chip(item.face)));
+  const known = block.among.map(item => h("span", chip(item.face), countOf(item) > 1 && ` ×${item.count}`));
+  const among = known.length > 0 && h("details.known", { "data-key": `known ${block.key}` }, h("summary", `${sizeOf(block.among)} known`), h(".among", known));
   if (!size) return h(".cards", h(".slot", h(".piece.empty", { role: "img", "aria-label": "empty" })));
   if (items.every(item => !item.face)) {
     const fan = block.is_hand && Array.from({ length: Math.min(size, MOST_BACKS) }, () => h(".piece.back"));
@@ -117,7 +119,6 @@ function board(block, table) {
   // A column that is chosen as a whole has one mark, at its foot.
   const marked = new Map(block.items.map(item => [item.spot, item]));
   const square = item => {
-    if (countOf(item) === 0) return h(".square.hole");
     const colour = item.seat === undefined ? item.colour : seatColour(item.seat);
     const isOnlyASeat = String(item.seat) === item.text;
     const label = `${item.name}: ${isOnlyASeat ? table.name(item.seat) : item.text ?? "empty"}`;
@@ -140,7 +141,7 @@ function track(block, table) {
 
 export function worded(item, table) {
   if (item.seat !== undefined) return table.name(item.seat);
-  return item.face ? chip(item.face) : item.text === "None" ? "–" : item.text;
+  return item.face ? chip(item.face) : ["None", "none", "''"].includes(item.text) ? "–" : item.text;
 }
 
 const DRAWINGS = { cards: pile, market, dice, board, track };
@@ -148,7 +149,7 @@ const DRAWINGS = { cards: pile, market, dice, board, track };
 export function drawBlock(block, table) {
   if (block.kind === "value") {
     const [item] = block.items;
-    return h(".value", { classes: { new: block.is_new, long: item?.text.length > 24 } }, h("small", capitalised(block.title)), h("b", item ? worded(item, table) : "–"), item?.seat === undefined && was(item?.was));
+    return h(".value", { classes: { new: block.is_new, long: item?.text.length > 24, brief: item?.text.length < 5 } }, h("small", capitalised(block.title)), block.items.length > 1 ? h("span.among", block.items.map(each => h("span.chip", each.text))) : h("b", item ? worded(item, table) : "–"), item?.seat === undefined && was(item?.was));
   }
   const state = table.spot(block.spot);
   const choose = state && h("button.take", { type: "button", "aria-label": `Choose ${block.title}`, ...state.attributes, classes: state.classes }, "Choose");

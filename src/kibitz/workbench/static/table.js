@@ -19,8 +19,10 @@ const unsaid = [];
 
 const table = {
   get seat() { return replay?.seat ?? header.seat; },
+  isPartner: seat => seat !== table.seat && header.teams?.some(team => team.includes(seat) && team.includes(table.seat)),
   get seats() { return header.seats; },
   name: seat => (seat === header.seat && header.kind !== "replay" ? "You" : header.seats[seat]?.name || `Seat ${seat}`),
+  diceToPick: () => choosing?.prompt.are_dice && choosing.drawItems(),
   spot: spot => choosing?.spot(spot),
 };
 
@@ -130,7 +132,8 @@ const isTyping = () => document.activeElement.matches("input[type=text], textare
 // One for each option, though several cards or squares may stand for it.
 function options() {
   const all = [...document.querySelectorAll("[data-option]:not(:disabled)")];
-  return all.filter((each, at) => !each.dataset.spot || all.findLastIndex(other => other.dataset.spot === each.dataset.spot) === at);
+  const last = new Map(all.map(each => [each.dataset.spot, each]));
+  return all.filter(each => !each.dataset.spot || last.get(each.dataset.spot) === each);
 }
 
 function draw(takesFocus) {
@@ -143,7 +146,8 @@ function draw(takesFocus) {
   drawPrompt();
   drawTools();
   fitFelt();
-  for (const each of document.querySelectorAll("[data-spot]")) each.tabIndex = options().includes(each) ? 0 : -1;
+  const stops = new Set(options());
+  for (const each of document.querySelectorAll("[data-spot]")) each.tabIndex = stops.has(each) ? 0 : -1;
   if (takesFocus && !isTyping()) {
     const first = options().find(each => !each.matches(".clicked")) ?? byId("prompt").querySelector("button");
     first?.focus({ preventScroll: true });
@@ -160,7 +164,7 @@ function drawPrompt() {
   else if (replay) parts = [shown.ending && h(".question", endingWords(shown.ending, table)), replayBar(replay, table, { goTo, watchAs: seat => send({ type: "replay", seat }), leave: frame && leaveReplay })];
   else if (!shown) {
     const learning = jobs.map(job => working(job, job.title, cancel(job.number)));
-    parts = failures.replay ? h("pre", failures.replay) : learning.length ? learning : h("p.working", progress(), " ", `${header.status ?? "Setting the table"}…`);
+    parts = failures.replay ? h("pre", failures.replay) : learning.length ? learning : h("p.working", progress(), " ", "Setting the table. The first time, that takes some seconds.");
   } else if (shown.ending) {
     const replayButton = header.kind === "practice" && button("Replay", () => watch(0));
     parts = h(".question.over", endingWords(shown.ending, table), replayButton, header.kind === "playtest" && h("span.how", "Thank you. Leave a comment if you like."));

@@ -55,7 +55,7 @@ def _option_names(study: Study, sitting: Sitting, seat: int, steps: set[int]) ->
             view, item = game.view(seat), game.turn().limits is not None
             layout.tabletop.learn([*view.options, view.about])
             about, ask = layout.tabletop.name(view.about), f" ({view.ask})" * bool(view.ask)
-            named = layout.text.names(view.ask)
+            named = layout.hints.names(view.ask)
             texts = [(type(each) is int and named.get(each)) or layout.name(each) for each in view.options]
             names[game.step] = [f"yes to {about}{ask}", f"no to {about}"] if item else texts
 

@@ -15,7 +15,6 @@ from kibitz.rules.decks.grid import written
 from kibitz.rules.decks.sheets_read import SheetRead
 from kibitz.rules.errors import warn
 from kibitz.rules.game import Game
-from kibitz.rules.parameters import is_card_field
 from kibitz.rules.state.reachable import find_reachable
 from kibitz.workbench.pictures import is_picture
 from kibitz.workbench.snapshots import Source
@@ -37,17 +36,13 @@ def decks_of(game: Game, sheets: Sequence[SheetRead]) -> list[dict[str, Any]]:
         values = {
             n: [n, *(as_typed(f[key]) if key in f else None for key in fields_used)] for n, f in others.items() if f
         }
-        rows = [{"name": _settable(name), "cells": each, "values": each} for name, each in values.items()]
+        rows = [{"name": name, "cells": each, "values": each} for name, each in values.items()]
         decks.append({"title": "Cards in the rules", "columns": columns, "rows": rows, "sheet": None})
     return decks
 
 
 def _is_simple(value: Any) -> bool:
     return value is None or isinstance(value, (int, float, str, Enum))
-
-
-def _settable(name: str | None) -> str | None:
-    return name if name and is_card_field(f"{name}.field") else None
 
 
 def _column(header: str, field: str | None, cards: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -75,7 +70,7 @@ def _of_sheet(sheet: SheetRead) -> dict[str, Any]:
         ]
         for column, cell, value in zip(columns, cells, values, strict=True):
             column["blank"] = column["blank"] if cell else value
-        rows.append({"name": _settable(name_of(card)), "cells": cells, "values": values, "number": row.number})
+        rows.append({"name": name_of(card), "cells": cells, "values": values, "number": row.number})
     layout = {
         "rows": {row.number: list(map(written, row.cells)) for row in table.grid.rows},
         "indexes": [each.index for each in table.columns],

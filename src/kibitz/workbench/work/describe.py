@@ -1,5 +1,6 @@
 """Reads the rules as they are now: their files, parameters, decks and strategies."""
 
+import hashlib
 import os
 import time
 import typing
@@ -10,15 +11,16 @@ from typing import Any
 from kibitz.analysis.games import summary_of
 from kibitz.analysis.runs.trace_command import as_typed
 from kibitz.engine.cluster.user_files import UserFiles, files_opened
-from kibitz.engine.core.interface import DEFAULT_MAX_STEPS, Batch
+from kibitz.engine.core.interface import DEFAULT_MAX_STEPS, Batch, Setup
+from kibitz.engine.core.shared_programs import constants_of
 from kibitz.engine.cpython.worker import trial_worker
 from kibitz.players.catalogue import required_parameters, strategies_of
-from kibitz.report.play.rules_text import RulesText
+from kibitz.report.play.field_hints import FieldHints
 from kibitz.rules.decks.files import recorded
 from kibitz.rules.decks.sheets_read import sheets_read
 from kibitz.rules.game import Game
 from kibitz.rules.loading.open_rules import Rules, open_rules
-from kibitz.rules.parameters import REQUIRED, Parameter, is_card_field
+from kibitz.rules.parameters import REQUIRED, Parameter
 from kibitz.rules.seat_layout import seating_of
 from kibitz.workbench.history import SUFFIX
 from kibitz.workbench.processes import Channel
@@ -50,8 +52,9 @@ def describe(channel: Channel, source: Source, wanted: dict[str, str], seed: int
         decks, pictures = decks_of(game, sheets), pictures_of(game, sheets, source, [*read.values()])
         if edits := _edits(wanted, decks):
             game = rules.build(settings := settings | edits)
-        RulesText(game)
+        FieldHints(game)
         about = _about(rules, game) | {"parameters": parameters, "decks": decks, "pictures": pictures}
+        about["shape"] = _shape(game)
         about |= _pace(game, seed)
         files.add_loaded()
         for path in [str(source.file), *sorted(opened)]:
@@ -69,7 +72,7 @@ def _edits(wanted: dict[str, str], decks: Sequence[dict[str, Any]]) -> dict[str,
             for column, value in zip(deck["columns"], row["values"], strict=True):
                 if column["field"] and value is not None:
                     usual.setdefault(f"{row['name']}.{column['field']}", set()).add(value)
-    return {name: text for name, text in wanted.items() if is_card_field(name) and usual.get(name, {text}) != {text}}
+    return {name: text for name, text in wanted.items() if usual.get(name, {text}) != {text}}
 
 
 def _control(parameter: Parameter) -> dict[str, Any]:
@@ -90,8 +93,16 @@ def _about(rules: Rules, game: Game) -> dict[str, Any]:
         "name": rules.name,
         "summary": summary_of(words if isinstance(words, str) else None),
         "players": seating_of(game).players,
+        "teams": [list(team) for team in seating_of(game).teams],
         "strategies": {name: summary_of(each.__doc__) for name, each in strategies.items()},
     }
+
+
+def _shape(game: Game) -> str:
+    """It is the same for two versions that differ only in some numbers."""
+    scan = constants_of(Setup(game, ()))
+    others = [each for each in scan.values if type(each) not in (int, float)]
+    return hashlib.sha256(ascii((scan.shape, others)).encode()).hexdigest()
 
 
 def _pace(game: Game, seed: int) -> dict[str, float]:

@@ -12,15 +12,16 @@ from kibitz.analysis.variants.grid import Variant
 from kibitz.analysis.variants.rows import readings, row_of
 from kibitz.analysis.variants.runner import VariantRun, VariantRunner
 from kibitz.compiler.slots import NUMBERS, Places
+from kibitz.engine.core.disk_cache import cached
 from kibitz.engine.core.interface import Setup
 from kibitz.engine.core.shared_programs import constants_of
-from kibitz.players.catalogue import read_agent
 from kibitz.players.factory import AgentBuilder
 from kibitz.report.formats.as_json import as_data
 from kibitz.report.formats.numbers import cells, interval_header
 from kibitz.rules.card_edits.catalogue import catalogue_of
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.loading.open_rules import open_rules
+from kibitz.version import __version__
 from kibitz.workbench.processes import Channel
 from kibitz.workbench.snapshots import Snapshot, Subject
 from kibitz.workbench.work.notes import notes_taken
@@ -39,16 +40,29 @@ def first_look(channel: Channel, new: Subject, old: Subject | None, agent: str) 
     return _compared(channel, new, old, agent, games, 1, "python", warns=False)[0]
 
 
-def measure(channel: Channel, new: Subject, old: Subject | None, agent: str, jobs: int | None) -> tuple[Any, Any]:
+def measure(
+    channel: Channel, new: Subject, old: Subject | None, agent: str, is_learned: bool, jobs: int | None
+) -> tuple[Any, Any]:
     """What the page shows, and the result of `diff`, or with no old version one of its rows."""
     channel.progress("compiling")
-    steps = _prepare(new, agent, jobs)
-    if old is not None:
+    for subject in filter(None, [] if is_learned else [new, old]):
         with suppress(KibitzError):
-            steps = min(steps, _prepare(old, agent, jobs))
-    games = min(max(int(float(f"{steps / max(new.about['steps'], 1):.1g}")), _LEAST_GAMES), DEFAULT_GAMES)
-    if games >= _INTERIM_SHARE * _LEAST_GAMES:
-        channel.send(INTERIM, _compared(channel, new, old, agent, games // _INTERIM_SHARE, jobs, warns=False)[0])
+            subject.slots = _slots(subject, agent)
+
+    def games_for(steps: int) -> int:
+        return min(max(int(float(f"{steps / max(new.about['steps'], 1):.1g}")), _LEAST_GAMES), DEFAULT_GAMES)
+
+    games = games_for(_LEARNED_STEPS if is_learned else _NATIVE_STEPS)
+    try:
+        few = max(games // _INTERIM_SHARE, _LEAST_GAMES)
+        shown, _ = _compared(channel, new, old, agent, few, jobs, "native", warns=False)
+        if old is None or shown["is_compared"]:
+            channel.send(INTERIM, shown)
+        else:
+            games = games_for(_PYTHON_STEPS)
+    except KibitzError:
+        # The rules do not compile. If they have a fault, the run itself finds it again.
+        games = games_for(_PYTHON_STEPS // (_INTERIM_SHARE if is_learned else 1))
     return _compared(channel, new, old, agent, games, jobs)
 
 
@@ -59,23 +73,18 @@ def learn(channel: Channel, snapshot: Snapshot, agent: str, jobs: int | None) ->
         study.seat([agent])
 
 
-def _prepare(subject: Subject, agent: str, jobs: int | None) -> int:
-    """Compiles, and tells how many steps can be afforded."""
-    snapshot = subject.snapshot
-    with snapshot.in_force() as game:
-        with open_rules(game) as rules:
-            is_learned = read_agent(agent, rules).lesson is not None
-        subject.slots = () if is_learned else _slots(game, subject, agent)
-        with open_study(game, snapshot.settings, (), make_plan(jobs=jobs), None) as study:
-            study.start([agent], slots=subject.slots)
-            if study.engine.name == "python":
-                return _PYTHON_STEPS // (10 if is_learned else 1)
-    return _LEARNED_STEPS if is_learned else _NATIVE_STEPS
-
-
-def _slots(game: str, subject: Subject, agent: str) -> Places:
+def _slots(subject: Subject, agent: str) -> Places:
     """The numbers that the page's controls can change. A program that leaves them open serves the next change too."""
 
+    def find() -> Places:
+        with subject.snapshot.in_force() as game:
+            return _find_slots(game, subject, agent)
+
+    names = [each["name"] for each in subject.about["parameters"]]
+    return cached(subject.about["shape"], ("slots", agent, names, __version__), find)
+
+
+def _find_slots(game: str, subject: Subject, agent: str) -> Places:
     def scan(changes: dict[str, Any]) -> tuple[str, list[Any], dict[str, Any]]:
         with open_rules(game) as rules:
             built = rules.build(subject.snapshot.settings | changes, warns=False)

@@ -19,6 +19,8 @@ def report(channel: Channel, snapshot: Snapshot, effort: float | None, jobs: int
             seed=snapshot.seed,
             jobs=jobs,
             only_these_seats=True,
+            # Search players would take most of the time, and the expert is to follow.
+            search_games=0 if effort is None else None,
             expert=effort is not None,
             effort=None if effort == 1 else effort,
             progress=lambda task, played, planned: channel.progress(task.rpartition(": ")[2], played, planned),

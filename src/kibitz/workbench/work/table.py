@@ -79,7 +79,7 @@ class _Host:
         seat = game.question.seat
         if seat in game.people and game.step == self._latest.get(seat):
             self._makers[seat].note_choice()
-        elif game.step > self._stored and self._unasked < _MOST_FRAMES:
+        elif game.step > self._stored and not game.question.sealed and self._unasked < _MOST_FRAMES:
             self._unasked += 1
             self._show({}, [seat])
             if time.monotonic() - self._updated > _SECONDS_BETWEEN_UPDATES:

@@ -14,21 +14,24 @@ from kibitz.rules.source.places import is_users_file, located, place_of_field
 from kibitz.rules.state.reachable import find_reachable
 
 PLACE_NAMES = "place_names"
-SEAT_WORDS = {"seat", "player", "leader", "dealer", "winner", "loser", "taker", "declarer", "owner", "starter"}
-_SEAT_INDEXES = {*SEAT_WORDS, "me", "foe", "opponent", "other", "rival", "victim"}
+_SEAT_WORDS = {"seat", "player", "leader", "dealer", "winner", "loser", "taker", "declarer", "owner", "foe", "opponent"}
+_SEAT_INDEXES = {*_SEAT_WORDS, "me", "other"}
 _PER_SEAT = re.compile(r"(hand|score|point|player|seat|cup|bid|pawn|role)s")
 # Lists of one length may have nothing to do with each other, but seldom if they are so long.
-_LEAST_GUESSED = 7
+_LEAST_GUESSED, _MOST_OF_THEM = 7, 0.8
 
 
-class RulesText:
+class FieldHints:
     def __init__(self, game: Game) -> None:
         """The game must be in its starting position."""
         functions = [type(game).play, *find_reachable([game]).functions]
         files = {each.__code__.co_filename for each in functions if hasattr(each, "__code__")}
         trees = [tree for file in sorted(filter(is_users_file, files)) if (tree := syntax_tree(file))]
         nodes = [node for tree in trees for node in ast.walk(tree)]
-        self._per_seat = set(_fields_by_seat(nodes))
+        calls = [each for each in nodes if isinstance(each, ast.Call) and each.args]
+        choosers = (each.args[0] for each in calls if _last_name(each.func) in ("choose", "choose_some"))
+        self._choosers = set(filter(None, map(_last_name, choosers)))
+        self._per_seat = set(_fields_by_seat(nodes, _SEAT_INDEXES | self._choosers))
         playing = (each for each in nodes if isinstance(each, ast.FunctionDef) and each.name != "__init__")
         self.assigned = {name for each in playing for name in _assigned(each)}
         self._given = _place_names(game)
@@ -40,6 +43,9 @@ class RulesText:
     def is_per_seat(self, field: str) -> bool:
         """Of a list that has as many items as there are seats."""
         return field in self._per_seat or _PER_SEAT.fullmatch(field) is not None
+
+    def is_seat(self, field: str | None) -> bool:
+        return field is not None and (field in self._choosers or field.split("_")[-1] in _SEAT_WORDS)
 
     def title(self, field: str) -> str | None:
         given = self._given.get(field)
@@ -56,10 +62,19 @@ class RulesText:
         words = next(iter(lists)) if length >= _LEAST_GUESSED and len(lists) == 1 else ()
         return {number: f"{number} {word}" for number, word in enumerate(words)}
 
-    def guess_names(self, highest: Mapping[str | None, int]) -> None:
-        """For the fields and questions whose numbers run up to these."""
-        for name, number in highest.items():
-            self._given.setdefault(name or "", self.guessed_names(number + 1))
+    def guess_names(self, numbers: Mapping[str | None, set[int]]) -> None:
+        """For the fields and questions that have had these numbers."""
+        lengths = [length for length in self._by_length if self.guessed_names(length)]
+        for name, seen in numbers.items():
+            # A pawn does not get everywhere in a few games.
+            if is_place(name or "") and len(lengths) == 1 and max(seen) < lengths[0]:
+                self._given.setdefault(name or "", self.guessed_names(lengths[0]))
+            elif len(seen) > _MOST_OF_THEM * max(seen):
+                self._given.setdefault(name or "", self.guessed_names(max(seen) + 1))
+
+
+def is_place(field: str) -> bool:
+    return re.fullmatch(r"(pawn|position|location|place)s?|here", field) is not None
 
 
 def _place_names(game: Game) -> dict[str, str | dict[Any, str]]:
@@ -83,10 +98,7 @@ def _last_name(node: ast.AST) -> str | None:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else None
 
 
-def _fields_by_seat(nodes: Sequence[ast.AST]) -> Iterator[str]:
-    calls = [each for each in nodes if isinstance(each, ast.Call) and each.args]
-    choosers = {_last_name(each.args[0]) for each in calls if _last_name(each.func) in ("choose", "choose_some")}
-    seats = {*_SEAT_INDEXES, *filter(None, choosers)}
+def _fields_by_seat(nodes: Sequence[ast.AST], seats: set[str]) -> Iterator[str]:
     for node in nodes:
         if isinstance(node, ast.Subscript) and _words(node.slice) & seats:
             yield _last_name(node.value) or ""
