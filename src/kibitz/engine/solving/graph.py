@@ -27,7 +27,7 @@ def graph_passes() -> Executable:
         kernel.choose_policy,
         kernel.push_mass,
         kernel.sum_label_flows,
-        induction_kernel.grow_memo,
+        induction_kernel.move_slots,
     )
     return Executable(cache.compiled(Source(entries, None, (), {})))  # type: ignore[arg-type]
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from kibitz.engine.solving.endings import SCORE, Endings, Figure, Means, all_fig
 from kibitz.engine.solving.explorer import Full, Limits, MemoryFull, Progress, refusal, row_index
 from kibitz.engine.solving.goal import DECISIONS, Contest, Goal
 from kibitz.engine.solving.graph import graph_passes
-from kibitz.engine.solving.induction_kernel import IN_TURN, KEPT, LINES, MERGED, Call, Edge
+from kibitz.engine.solving.induction_kernel import GROUP, IN_TURN, KEPT, LINES, MERGED, Call, Edge
 from kibitz.engine.solving.solver_program import SolverProgram, Team
 from kibitz.rules import records
 from kibitz.rules.errors import KibitzError
@@ -33,7 +34,7 @@ _MOST_POOL = (1 << 32) - 1  # words
 _SLACK = machine.LONGEST_PACKED // 4 + (1 << 10)  # words
 _SLOTS_PER_NODE = 2  # at least
 _SHORTEST_TURN = 64  # nodes, on average
-_TRIALS = 4
+_TRIALS, _SAMPLE = 4, 256
 _EVIDENCE = 128  # a class of edges is merged if it has led to this part of the pilot's nodes, and never met one
 
 
@@ -70,6 +71,7 @@ def _solve(induction: "_Induction") -> Means:
         try:
             if induction.run(keep_all, 1, pilot):
                 return induction.means()
+            induction.find_busy_byte()
             treatments = _treatments(induction, pilot)
         except Full as full:
             raise failure or full from None
@@ -120,12 +122,11 @@ class _Induction:
         self._workers: list[_Worker] = []
         self._running: list[_Worker] = []
         self._columns, self._known = _Columns(signs=(0,) * len(lineup)), (-1, -1)
-        self._mover = Block(graph_passes(), {})
         self._pool: Words | None = None
+        self._busy_byte = 1
 
     def release(self) -> None:
         """Blocks wait for the garbage collector, and would hold on to the tables until then."""
-        self._mover.registers(kernel.MemoRegisters).memo = self._mover.registers(kernel.MemoRegisters).slots = None  # type: ignore[assignment]
         for worker in self._workers:
             worker.registers.shared = worker.registers.thread = None  # type: ignore[assignment]
         vars(self).clear()
@@ -151,13 +152,13 @@ class _Induction:
         )
         shared.memo.pool, shared.memo.slots = self._pool, allocate(Words, 1)
         for worker in workers:
-            worker.start(shared, columns, treatments, self._forgets)
+            worker.start(shared, columns, treatments, self._forgets, self._busy_byte)
         done, quota = 0, _FIRST_ROUND if most_nodes else _LONGEST_ROUND
         while busy := [worker for worker in workers if worker.registers.call]:
             if done == most_nodes:
                 return False
             quota = min(quota, most_nodes - done) if most_nodes else quota
-            self._make_room(self._sum("kept") + len(workers) * (quota + 2))
+            self._make_room(self._sum("kept") + len(workers) * (quota + 2), pool)
             shared.must_pause = 0
             others = [pool.submit(worker.work, quota) for worker in busy[1:]]
             try:
@@ -174,13 +175,19 @@ class _Induction:
             done, quota = done + quota, min(4 * quota, _LONGEST_ROUND)
         return True
 
-    def _make_room(self, nodes: int) -> None:
-        if nodes * _SLOTS_PER_NODE > self._shared.memo.size:
-            registers, size = self._mover.registers(kernel.MemoRegisters), int(2 * _SLOTS_PER_NODE * nodes)
-            slots = allocate(Words, size, is_large=True)
-            registers.memo, registers.slots, registers.size = self._shared.memo, slots, size
-            self._mover.run("grow_memo")
-            self._shared.memo.slots = slots
+    def _make_room(self, nodes: int, pool: ThreadPoolExecutor) -> None:
+        memo, workers = self._shared.memo, self._running
+        if nodes * _SLOTS_PER_NODE > memo.size:
+            slots = allocate(Words, 2 * _SLOTS_PER_NODE * nodes // GROUP * GROUP, is_large=True)
+            parts = list(pairwise(memo.size * part // len(workers) for part in range(len(workers) + 1)))
+            others = [
+                pool.submit(each.move_slots, memo, part, slots)
+                for each, part in zip(workers[1:], parts[1:], strict=True)
+            ]
+            workers[0].move_slots(memo, parts[0], slots)
+            for each in others:
+                each.result()
+            memo.slots, memo.size = slots, len(slots)
 
     def _sum(self, count: str) -> int:
         return sum(getattr(worker.thread, count) for worker in self._running)
@@ -247,6 +254,20 @@ class _Induction:
         self._columns = _Columns(len(self.labels), tuple(firsts.values()), tuple(terms), signs)
         return self._columns
 
+    def find_busy_byte(self) -> None:
+        """In a position's first two words: the one with which the latest nodes would have touched the fewest lines."""
+        assert self._pool is not None
+        slots = np.asarray(numbers_of(self._shared.memo.slots))
+        starts = np.sort(slots[slots != 0] & _MOST_POOL)[-_SAMPLE:] + self._workers[0].registers.width
+        rows = np.asarray(numbers_of(self._pool))[starts[:, None] + np.arange(2)]
+
+        def lines(byte: int) -> int:
+            grouped = rows.copy()
+            grouped[:, byte // 8] &= ~((GROUP - 1) << byte % 8 * 8)
+            return len(np.unique(grouped[:, 0] * 1_000_003 + grouped[:, 1]))
+
+        self._busy_byte = min(range(1, 16), key=lines)
+
     def counts(self) -> tuple[Array, Array]:
         """By class of edge, the nodes that it has led to and that are solved, and its arrivals at older ones."""
         solved, met = (np.array(numbers_of(self._workers[0].counts, field=name)) for name in ("solved", "met"))
@@ -270,6 +291,7 @@ class _Worker:
     def __init__(self, induction: _Induction, number: int) -> None:
         self._has_rewards, players = induction.program.has_rewards, len(induction.lineup)
         self.host = induction.team.new_host()
+        self._mover = Block(graph_passes(), {})
         self.registers = self.host.block.registers(kernel.InductionRegisters)
         self.registers.thread = self.thread = thread = allocate(kernel.Thread)
         memory = min(induction.limits.memory // 8, _MOST_POOL)
@@ -279,9 +301,10 @@ class _Worker:
         thread.most_endings = _MOST_ENDINGS
         thread.endings = row_index(_MOST_ENDINGS + 2, 8 * (_MOST_ENDINGS + 2) * (players + 2), is_large=False)
 
-    def start(self, shared: kernel.Shared, columns: _Columns, treatments: Array, forgets: bool) -> None:
+    def start(self, shared: kernel.Shared, columns: _Columns, treatments: Array, forgets: bool, busy_byte: int) -> None:
         own, thread = self.registers, self.thread
         own.shared, own.treatments, own.forgets = shared, array_over(treatments), forgets
+        own.busy_word, own.busy_shift, own.busy_unit = busy_byte // 8, busy_byte % 8 * 8, 1 << busy_byte % 8 * 8
         own.counts = self.counts = allocate(records.Array[kernel.ClassCounts], LINES * LINES)
         own.tallies, own.on_edges = columns.tallies, 1 + columns.tallies + self._has_rewards
         own.width = own.on_edges + len(columns.of_endings)
@@ -312,6 +335,17 @@ class _Worker:
                 self.registers.shared.must_pause |= reason is not None
                 return reason
             self.registers.quota += 1
+
+    def move_slots(self, memo: kernel.Memo, part: tuple[int, int], slots: Words) -> None:
+        registers = self._mover.registers(kernel.MoveRegisters)
+        registers.memo, (registers.first, registers.end), registers.slots, registers.size = (
+            memo,
+            part,
+            slots,
+            len(slots),
+        )
+        self._mover.run("move_slots")
+        registers.memo = registers.slots = None  # type: ignore[assignment]
 
     def root_figures(self) -> list[float]:
         found: list[float] = numbers_of(overlay(records.Array[float], self._stack), self.registers.width).tolist()

@@ -25,6 +25,7 @@ UNSUITED = NEEDS_A_SECRET + 1
 # Where the node at the end of an edge goes: into the table of all threads, into that of its turn, or nowhere.
 KEPT, IN_TURN, MERGED = range(3)
 LINES = 256  # an edge's class is the lines at which it starts and ends, modulo this
+GROUP = 8  # slots in a cache line. A table has a whole number of those
 CHUNK = 1 << 15  # words of the pool that a thread takes at a time
 
 _TIE = 1e-12
@@ -141,6 +142,10 @@ class InductionRegisters(Registers):
     on_edges: int
     width: int
     forgets: bool
+    # The byte in which positions that are met soon after each other differ most often.
+    busy_word: int
+    busy_shift: int
+    busy_unit: int
     shared: Pointer[Shared]
     thread: Pointer[Thread]
     treatments: Pointer[Words]  # by class
@@ -244,12 +249,23 @@ def _expand(branches: Branches, call: Call) -> None:
 def _look_ahead(edge: Edge, players: int) -> None:
     """Start fetching what a search for its node will need. The wait for that is most of what a search costs."""
     row = _position(_own_node(edge))
-    edge.node, edge.hash = 0, hash_row(row, edge.length)
+    edge.node, edge.hash = 0, _hash(row, edge.length)
     if not is_position(row):
         _end_at(edge, players)
     elif INDUCTION.treatments[edge.kind] == KEPT:
         memo = INDUCTION.shared.memo
         machine("prefetch", int, address(overlay(Words, memo.slots, _home(edge.hash, memo.size))))
+
+
+def _hash(row: Words, length: int) -> int:
+    """Positions that differ only a little in one byte get slots in one cache line."""
+    word, shift = INDUCTION.busy_word if INDUCTION.busy_word < length else 0, INDUCTION.busy_shift & 63
+    whole = row[word]
+    near = shift_word(whole, shift) & (GROUP - 1)
+    row[word] = whole ^ multiply_words(near, INDUCTION.busy_unit)
+    bits = hash_row(row, length)
+    row[word] = whole
+    return bits ^ multiply_words(near, 1 << 32)
 
 
 def _take_figures(figures: Figures) -> None:
@@ -320,7 +336,14 @@ def _descends(call: Call) -> bool:
 
 def _home(bits: int, size: int) -> int:
     """The upper half of the hash is enough, so slots can be moved without a look at their nodes."""
-    return multiply_high(bits & ~_LOW_HALF, size)
+    line = multiply_high(bits & ~(GROUP * (1 << 32) - 1), shift_word(size, 3))
+    return multiply_words(line, GROUP) | shift_word(bits, 32) & (GROUP - 1)
+
+
+def _next_slot(slot: int, size: int) -> int:
+    """In the next cache line, so that a group stays together."""
+    following: int = plus(slot, GROUP)
+    return following if following < size else plus(slot, 1) & (GROUP - 1)
 
 
 def _places(edge: Edge, treatment: int) -> bool:
@@ -359,7 +382,7 @@ def _places(edge: Edge, treatment: int) -> bool:
             continue
         if _is_at(edge, memo, entry):
             return False
-        slot = 0 if plus(slot, 1) == size else plus(slot, 1)
+        slot = _next_slot(slot, size)
 
 
 def _is_at(edge: Edge, memo: Memo, entry: int) -> bool:
@@ -398,21 +421,20 @@ def _take_from_turns(words: int) -> Words:
 
 @rare
 def _grow(turn: Turn) -> None:
-    size = max(3 * turn.memo.size, INDUCTION.thread.turn_size, 16)
+    size = max(3 * turn.memo.size, INDUCTION.thread.turn_size, 2 * GROUP) // GROUP * GROUP
     slots = _take_from_turns(size)
     machine("clear_bytes", int, address(slots), 8 * size)
-    move_slots(turn.memo, slots, size)
+    _move_slots(turn.memo, 0, turn.memo.size, slots, size)
+    turn.memo.slots, turn.memo.size = slots, size
 
 
-def move_slots(memo: Memo, slots: Words, size: int) -> None:
+def _move_slots(memo: Memo, first: int, end: int, slots: Words, size: int) -> None:
     old = memo.slots
-    for place in range(memo.size):
+    for place in range(first, end):
         if (entry := old[place]) != 0:
             slot = _home(entry, size)
-            while slots[slot] != 0:
-                slot = 0 if plus(slot, 1) == size else plus(slot, 1)
-            slots[slot] = entry
-    memo.slots, memo.size = slots, size
+            while not machine("compare_and_swap", bool, address(overlay(Words, slots, slot)), 0, entry):
+                slot = _next_slot(slot, size)
 
 
 def _enter(caller: Call, edge: Edge, treatment: int, is_first: bool) -> None:
@@ -496,14 +518,18 @@ def _best(call: Call) -> int:
     return at
 
 
-class MemoRegisters(Registers):
+class MoveRegisters(Registers):
+    """One thread's part in moving the shared slots to a larger table."""
+
     memo: Pointer[Memo]
+    first: int
+    end: int
     slots: Pointer[Words]
     size: int
 
 
-MEMO = MemoRegisters.in_native_code()
+MOVE = MoveRegisters.in_native_code()
 
 
-def grow_memo() -> None:
-    move_slots(MEMO.memo, MEMO.slots, MEMO.size)
+def move_slots() -> None:
+    _move_slots(MOVE.memo, MOVE.first, MOVE.end, MOVE.slots, MOVE.size)
