@@ -20,19 +20,19 @@ from tornado.websocket import websocket_connect
 from benchmarks.measuring import ROUNDS, print_table
 from kibitz.rules.loading.game_lookup import rules_file
 
-TABLES, MOVES = 20, 200
-_SECONDS_TO_THINK = 1.0
+TABLES = 20
+_SECONDS_TO_THINK = 2.0
 
 
 class Page:
     """Speaks as a page's script does."""
 
-    def __init__(self, socket: Any) -> None:
-        self._socket, self.state = socket, {}
-
     @classmethod
     async def open(cls, address: str) -> "Page":
-        return cls(await websocket_connect(f"ws{address[4:]}socket"))
+        page = cls()
+        page.state, page._inbox = {}, asyncio.Queue()
+        page._socket = await websocket_connect(f"ws{address[4:]}socket", on_message_callback=page._inbox.put_nowait)
+        return page
 
     def send(self, kind: str, /, **values: Any) -> None:
         self._socket.write_message(json.dumps({"type": kind, **values}))
@@ -40,7 +40,7 @@ class Page:
     async def until(self, holds: Callable[[dict[str, Any]], Any]) -> dict[str, Any]:
         """`holds` is given the latest of each part of the page."""
         while True:
-            self.state |= (message := json.loads(await self._socket.read_message()))
+            self.state |= (message := json.loads(await self._inbox.get()))
             if holds(self.state if message["type"] == "state" else message):
                 return message
 
@@ -81,7 +81,7 @@ async def _measure(address: str, folder: Path) -> tuple[dict[str, list[float]], 
     designer, values = await Page.open(address), count(1)
     await _settle(designer)
     idle = await _changes(designer, folder, values)
-    idle |= await _play(await _tables(designer, 1), MOVES // 4, 0.0)
+    idle |= await _play(await _tables(designer, 1), 0.0, asyncio.Event())
 
     seats = await _tables(designer, TABLES)
     # A change stops its own game's work, so the job is that of the bundled copy.
@@ -90,8 +90,10 @@ async def _measure(address: str, folder: Path) -> tuple[dict[str, list[float]], 
     learner.send("player", name="expert")
     learner.send("run", kind="figures")
     await learner.until(lambda state: any(job["share"] for job in state["jobs"] if "learns" in job["title"]))
-    playing = asyncio.create_task(_play(seats, MOVES, _SECONDS_TO_THINK))
-    return idle, await _changes(designer, folder, values) | await playing
+    playing = asyncio.create_task(_play(seats, _SECONDS_TO_THINK, enough := asyncio.Event()))
+    changed = await _changes(designer, folder, values)
+    enough.set()
+    return idle, changed | await playing
 
 
 async def _settle(designer: Page) -> None:
@@ -133,11 +135,13 @@ async def _tables(designer: Page, tables: int) -> list[tuple[Page, dict[str, Any
     return seats
 
 
-async def _play(seats: list[tuple[Page, dict[str, Any]]], moves: int, thought: float) -> dict[str, list[float]]:
+async def _play(
+    seats: list[tuple[Page, dict[str, Any]]], thought: float, enough: asyncio.Event
+) -> dict[str, list[float]]:
     answered, asked, chance = [], [], random.Random(1)
 
     async def play(seat: Page, frame: dict[str, Any]) -> None:
-        while len(asked) < moves and (prompt := frame.get("prompt")):
+        while not enough.is_set() and (prompt := frame.get("prompt")):
             await asyncio.sleep(chance.uniform(0, 2 * thought))
             pick = [*range(prompt["limits"][0])] if "limits" in prompt else chance.choice(prompt["options"])["index"]
             began = time.perf_counter()

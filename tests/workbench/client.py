@@ -58,8 +58,9 @@ class Server:
 
 class Socket:
     def __init__(self, page, **headers):
-        self.page, self.state = page, {}
-        self._socket = _run(lambda: websocket_connect(HTTPRequest(f"ws{page[4:]}socket", headers=headers)))
+        self.page, self.state, self._inbox = page, {}, asyncio.Queue()
+        request = HTTPRequest(f"ws{page[4:]}socket", headers=headers)
+        self._socket = _run(lambda: websocket_connect(request, on_message_callback=self._inbox.put_nowait))
 
     def send(self, kind, /, **values):
         self.send_text(json.dumps({"type": kind, **values}))
@@ -73,7 +74,7 @@ class Socket:
     def until(self, is_wanted):
         """The next such message. A connection that closes gives one last message, of the type "closed"."""
         while True:
-            text = _run(self._socket.read_message)
+            text = _run(self._inbox.get)
             message = json.loads(text) if text else {"type": "closed", "text": self._socket.close_reason}
             self.heard(message)
             if is_wanted(message):

@@ -80,7 +80,9 @@ def test_an_exported_deck_reads_as_the_trials_played(tmp_path, encoding):
 
     cards = [(card.name, card.weight, card.text) for card in kibitz.read_cards(file, count="Qty")]
     assert cards == [("Fée", 0.125, "@home; now")] * 2 + [("Ogre", -2.25, "=SUM(A1)")] * 2
-    assert ";=" not in file.read_text("utf-8-sig") and file.read_text("utf-8-sig").startswith("My deck;;;\n;;;\nName")
+    assert '"\t=SUM(A1)"' in file.read_text("utf-8-sig") and file.read_text("utf-8-sig").startswith(
+        "My deck;;;\n;;;\nName"
+    )
 
 
 def test_a_games_minutes_leave_out_long_breaks():

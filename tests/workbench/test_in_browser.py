@@ -122,7 +122,7 @@ def test_a_playtest_between_two_browsers_and_an_agent(server, host, pages, width
     number = max((each["number"] for each in host.state["tables"]), default=0) + 1
     designer.get_by_text("Make the links").click()
     table = designer.locator(".played", has_text=f"Table {number} ")
-    table.locator("img").first.wait_for()
+    table.locator(".seat-link").first.wait_for()
     for page, link in zip((clicker, typist), table.locator(".seat-link > a").all_text_contents(), strict=True):
         page.goto(link)
     tab_to(typist, "[aria-label='Your name']")

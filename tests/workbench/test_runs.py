@@ -120,3 +120,10 @@ def test_the_expert_follows_takes_a_seat_and_gives_hints(tmp_path):
         assert [word["text"] for word in frame["news"][0]] == ["seat 0", "chooses", "9"]
         seat.send("hint")
         assert seat.next("hint") == {"type": "hint", "turn": 0, "pick": 1, "agent": "expert"}
+
+        seat.answer(frame)
+        seat.question()
+        seat.send("review", seat=1, by_expert=True)
+        review = seat.next("review")
+        assert review["result"]["playout"] == "kibitz.expert:effort=0.02"
+        assert [(each["taken"], each["better"]) for each in review["mistakes"]] == [("0", "9")]

@@ -31,12 +31,14 @@ def deck_file(deck: Mapping[str, Any], settings: Mapping[str, str]) -> bytes:
                 cells += [""] * (index + 1 - len(cells))
                 text = "" if text == "None" == column["blank"] else text
                 cells[index] = text.replace(".", sheet["decimal"]) if column["is_number"] else text
-    writer = csv.writer(file := io.StringIO(), delimiter=sheet["delimiter"], lineterminator="\n")
-    width = max(map(len, rows.values()))
+    file, width = io.StringIO(), max(map(len, rows.values()))
     for number in range(1, max(rows) + 1):
         cells = rows.get(number, [])
-        # After a tab a spreadsheet sees no formula, and `read_cards` reads the same text as before.
-        writer.writerow([f"\t{each}" if _FORMULA.match(each) else each for each in cells] + [""] * (width - len(cells)))
+        # After a tab in quotes a spreadsheet sees no formula, and `read_cards` reads the same text as before.
+        guarded = [f"\t{each}" if _FORMULA.match(each) else each for each in cells]
+        quoting: Any = csv.QUOTE_MINIMAL if guarded == cells else csv.QUOTE_ALL
+        writer = csv.writer(file, delimiter=sheet["delimiter"], lineterminator="\n", quoting=quoting)
+        writer.writerow(guarded + [""] * (width - len(cells)))
     return file.getvalue().encode("utf-8" if file.getvalue().isascii() else "utf-8-sig", "replace")
 
 

@@ -29,7 +29,7 @@ from kibitz.workbench.workbench import Workbench
 
 _TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_PING_SECONDS = 20
+_PING_SECONDS, _LONGEST_LINK = 20, 500
 
 
 def application(bench: Workbench) -> Application:
@@ -141,7 +141,7 @@ class _Vega(ForDesigner):
 
 class _Code(ForDesigner):
     def get(self) -> None:
-        link = self.get_query_argument("link")[: limits.MOST_SETTING]
+        link = self.get_query_argument("link")[:_LONGEST_LINK]
         segno.make_qr(link).save(picture := io.BytesIO(), kind="svg", border=2, light="white", omitsize=True)
         self.set_header("Content-Type", "image/svg+xml")
         self.set_header("Cache-Control", "private, max-age=86400")

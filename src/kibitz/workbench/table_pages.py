@@ -42,7 +42,7 @@ class DesignersTablePage:
 
     def __init__(self, bench: Workbench, project: Project, number: int, browser: Browser) -> None:
         self._project, self._history, self._number, self._browser = project, project.history, number, browser
-        self._work: dict[str, Process] = {}
+        self._work: dict[str, asyncio.Future[Any]] = {}
         self._jobs: list[dict[str, Any]] = []
         record, self._seat = self._record, None
         person = next(number for number, seat in enumerate(record.seats) if seat.agent is None)
@@ -64,7 +64,7 @@ class DesignersTablePage:
             case {"type": "replay", "seat": int(seat)} if seat in range(len(self._record.seats)):
                 self._replay(seat)
             case {"type": "review", "seat": int(seat)} if seat in range(len(self._record.seats)):
-                self._review(seat, is_wanted_afresh=bool(message.get("afresh")))
+                (self._review_by_expert if message.get("by_expert") else self._review)(seat)
             case {"type": "cancel", "job": int(number)}:
                 self._project.runs.cancel(number)
             case {"type": "cancel", "job": str(name)}:
@@ -105,7 +105,13 @@ class DesignersTablePage:
             raise KibitzError("It is not your turn.")
         self._start("hint", show, *self._game(), seat, self._project.options.agent(EXPERT))
 
-    def _review(self, seat: int, is_wanted_afresh: bool) -> None:
+    def _review_by_expert(self, seat: int) -> None:
+        async def learn() -> None:
+            await self._project.runs.learn_for_table(self._record.version, self._project.options.agent(EXPERT))
+
+        self._follow("review", asyncio.create_task(learn()), lambda _: self._review(seat, is_wanted_afresh=True))
+
+    def _review(self, seat: int, is_wanted_afresh: bool = False) -> None:
         def show(review: dict[str, Any]) -> None:
             self._send("review", seat=seat, **review)
 
@@ -135,22 +141,26 @@ class DesignersTablePage:
         def hear(kind: str, words: str, share: float | None) -> None:
             self._send("work", name=name, words=words, share=share)
 
-        def end(result: asyncio.Future[Any]) -> None:
-            if self._work.get(name) is process:
+        self._follow(
+            name, Process(f"afterwards:{name}", *arguments, on_message=hear, niceness=_NICENESS).result, on_result
+        )
+
+    def _follow(self, name: str, work: asyncio.Future[Any], on_result: Callable[[Any], None]) -> None:
+        def end(work: asyncio.Future[Any]) -> None:
+            if self._work.get(name) is work:
                 del self._work[name]
-            if name not in self._work:
                 self._send("work", name=name, is_over=True)
             try:
-                if not result.cancelled():
-                    on_result(result.result())
+                if not work.cancelled():
+                    on_result(work.result())
             except KibitzError as error:
                 self._send("failure", name=name, text=str(error))
 
         self._cancel(name)
-        self._work[name] = process = Process(f"afterwards:{name}", *arguments, on_message=hear, niceness=_NICENESS)
-        process.result.add_done_callback(end)
-        hear("", "", None)
+        self._work[name] = work
+        work.add_done_callback(end)
+        self._send("work", name=name)
 
     def _cancel(self, *names: str) -> None:
-        for process in filter(None, map(self._work.get, names)):
-            process.result.cancel()
+        for work in filter(None, map(self._work.get, names)):
+            work.cancel()

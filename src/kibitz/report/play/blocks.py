@@ -60,12 +60,11 @@ class BlockMaker:
     def blocks(self, view: View) -> list[Block]:
         self._view, self.grids = view, {}
         made = (block for name, value in view.items() if self._shows(name, value) for block in self._root(name, value))
-        # Two functions may hold one value under one name.
-        return list(
-            {
-                (each.key if each.kind != VALUE else str(each.contents), each.title, each.seat): each for each in made
-            }.values()
-        )
+        # A variable may repeat a field, or another function's variable.
+        distinct: dict[Any, Block] = {}
+        for each in made:
+            distinct.setdefault((str(each.contents) if each.kind == VALUE else each.key, each.title, each.seat), each)
+        return list(distinct.values())
 
     def note_numbers(self, name: str | None, values: Iterable[Any]) -> None:
         if numbers := {each for each in values if type(each) is int and each >= 0}:

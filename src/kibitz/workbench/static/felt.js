@@ -55,11 +55,14 @@ export function fitFelt() {
   while (felt.scrollHeight > felt.clientHeight + 1 && fit > SMALLEST && !felt.querySelector("details[open]")) felt.style.setProperty("--fit", (fit -= 0.04));
 }
 
+const latestInSight = new ResizeObserver(([{ target }]) => (target.scrollTop = target.scrollHeight));
+
 export function showNews(frame, table, title) {
   const lines = (all, name) => all.map(words => h(`li.${name}`, drawWords(words, table)));
   const list = h("ol", { tabindex: 0, "aria-label": title }, lines(frame.earlier, "earlier"), frame.earlier.length > 0 && frame.news.length > 0 && h("li.since", title), lines(frame.news, "recent"));
   fill(byId("news"), h("h2", "What has happened"), frame.news.length + frame.earlier.length > 0 ? list : h("p.quiet", "Nothing yet."));
-  list.scrollTop = list.scrollHeight;
+  latestInSight.disconnect();
+  latestInSight.observe(list);
 }
 
 export function endingWords({ is_together, winners, scores, lowest_wins }, table) {

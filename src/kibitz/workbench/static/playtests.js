@@ -63,7 +63,7 @@ function seatLink(table, seat, number) {
     ".seat-link",
     h("b", `Seat ${number}`, seat.name && ` · ${seat.name}`),
     h("span", { classes: { here: seat.is_here } }, seat.is_here ? (seat.is_awaited ? "At the table, and to move" : "At the table") : "Not at the table"),
-    h("img", { src: `../../qr.svg?link=${encodeURIComponent(link)}`, alt: `The link of seat ${number} as a QR code`, width: 132, height: 132 }),
+    new URL(link).hostname !== "127.0.0.1" && h("img", { src: `../../qr.svg?link=${encodeURIComponent(link)}`, alt: `The link of seat ${number} as a QR code`, width: 132, height: 132 }),
     anchor(link),
     button("Copy the link", copy, { "data-key": `copy ${table.number} ${number}` }),
     others.length > 0 && h("details", { "data-key": `others ${table.number} ${number}` }, h("summary", "On another network"), others.map(anchor)),
@@ -78,7 +78,7 @@ function tableCard(table, send) {
     "li.card.played",
     h(
       ".heading",
-      h("div", h("b", `Table ${number}`), " ", h("span", outcome(table)), h("small", `Version ${table.version} · ${when(table.made)} · ${table.seats.map((_, seat) => seatName(table, seat)).join(", ")}`)),
+      h("div", h("b", `Table ${number}`), " · ", h("span", outcome(table)), h("small", `Version ${table.version} · ${when(table.made)} · ${table.seats.map((_, seat) => seatName(table, seat)).join(", ")}`)),
       h(
         ".actions",
         table.fault && kind === "playtest" && button("Try again", () => send({ type: "retry", table: number }), { "data-key": `retry ${number}` }),

@@ -11,11 +11,11 @@ export function showReview({ review, work, failure }, { ask, cancel, goTo }) {
   if (work) return fill(place, heading, working(work, "Reviewing", cancel));
   if (!review) return fill(place, heading, failure && h("p.quiet", failure), h("p", button("Review this game", () => ask(false))));
   const { chart, mistakes, result } = review;
-  const unit = result.is_for_score ? "of the final score" : "of the chance of winning";
+  const unit = result.is_for_score ? "of the final score" : "points of the chance of winning";
   const mistake = each => h(
     "li",
     button(`Choice ${each.number}`, () => goTo(each.step)), " ",
-    h("b", each.taken), ", and not ", h("b", each.better), `, cost ${each.cost[0]} ${unit} `, h("small", `(${each.cost[1]})`),
+    h("b", each.taken), ", and not ", h("b", each.better), `, cost ${each.cost[0].replace("%", "")} ${unit} `, h("small", `(${each.cost[1].replace("%", "")})`),
   );
   fill(
     place,
@@ -24,7 +24,7 @@ export function showReview({ review, work, failure }, { ask, cancel, goTo }) {
     h("h3", "The costliest moves"),
     mistakes.length ? h("ol.mistakes", mistakes.map(mistake)) : h("p.quiet", "No move stands out from chance as worse than another option."),
     result.moments.length < result.choices && h("p.quiet", `Only ${result.moments.length} of ${counted(result.choices, "choice")} were looked at.`),
-    result.playout === "random" && h("p.quiet", "Random play is a rough guide. Once the expert has learned this version, it does the review. ", button("Review again", () => ask(true))),
+    result.playout === "random" && h("p.quiet", "Random play is a rough guide. The expert is a better one, and may need some minutes to learn this version. ", button("Review with the expert", () => ask(true))),
   );
   drawCharts();
 }

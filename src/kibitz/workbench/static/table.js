@@ -55,7 +55,7 @@ const send = connect({
   refusal() {
     if (unanswered) ((unanswered = null), show(frame));
   },
-  jobs: message => ((jobs = message.jobs), drawPrompt()),
+  jobs: message => ((jobs = message.jobs), frame || replay ? work.review && drawReview() : drawPrompt()),
   work(message) {
     work[message.name] = message.is_over ? null : message;
     failures[message.name] = null;
@@ -207,8 +207,8 @@ function drawReview() {
   const isOver = header.kind === "replay" ? replay?.frames.at(-1)?.ending : header.kind === "practice" && frame?.ending;
   document.body.classList.toggle("reviewing", Boolean(isOver));
   if (!isOver) return fill(byId("review"));
-  const ask = afresh => send({ type: "review", seat: table.seat, afresh });
-  showReview({ review: reviews[table.seat], work: work.review, failure: failures.review }, { ask, cancel: () => send({ type: "cancel", job: "review" }), goTo: watch });
+  const ask = by_expert => send({ type: "review", seat: table.seat, by_expert });
+  showReview({ review: reviews[table.seat], work: work.review && !work.review.words && jobs[0] ? { ...jobs[0], words: jobs[0].title } : work.review, failure: failures.review }, { ask, cancel: () => send({ type: "cancel", job: "review" }), goTo: watch });
 }
 
 function showRemarks() {
