@@ -15,7 +15,9 @@ FIGURES, FINDINGS, _LEARNING, _LOOK = "figures", "findings", "learning", "first 
 RANDOM, NOVICE, CASUAL, EXPERT = "random", "novice", "casual", "expert"
 LEARNERS = (NOVICE, CASUAL, EXPERT)
 # A move at a table comes before all else, and the first figures before the rest.
-_NICENESS = {_LOOK: 0, FIGURES: 1, FINDINGS: 5, _LEARNING: 5}
+_NICENESS = {_LOOK: 0, FIGURES: 1, FINDINGS: 5, _LEARNING: 10}
+# On a machine with few cores the compiler would slow the first look.
+_HEAD_START_SECONDS = 1.5
 _numbers = count(1)
 
 
@@ -148,7 +150,8 @@ class Runs:
         subjects = self._subject(version), self._subject(against) if against else None
         title = f"Figures of version {version}, by {short_name(agent)}"
         if key not in self.jobs and key not in self.interim and not is_learned(agent) and not self._is_compiled(key):
-            self._start(key._replace(kind=_LOOK), "", "figures:first_look", *subjects, agent)
+            look = self._start(key._replace(kind=_LOOK), "", "figures:first_look", *subjects, agent)
+            await asyncio.wait([look.process.result], timeout=_HEAD_START_SECONDS)
         arguments = *subjects, agent, is_learned(agent), self._options.jobs
         return await self._finished(self._start(key, title, "figures:measure", *arguments))
 

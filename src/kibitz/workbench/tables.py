@@ -88,7 +88,7 @@ class Table:
             self.browsers[seat].pop(0).turn_away(f"A seat can be open in {limits.MOST_CONNECTIONS} pages at once.")
         self.browsers[seat].append(browser)
         self._idling.cancel()
-        # A seat's link starts a game that has failed no second time: only the designer's page does.
+        # Only the designer may try a game again that has failed.
         if (self._task is None and self._fault is None) or (self._fault is not None and self.record.kind == PRACTICE):
             self.start()
         self._headers[seat] = self._header(seat)

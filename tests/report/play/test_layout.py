@@ -105,3 +105,31 @@ def test_a_grid_is_a_board_whose_squares_are_the_options(source, size, clicks):
 def test_rolls_that_no_field_holds_are_dice():
     dice = block(scenes("pig", 1)[0], "latest rolls")
     assert dice.kind == "dice" and dice.items[-1].text in "23456"
+
+
+NOUGHTS = """
+class Noughts(Game):
+    def __init__(self):
+        super().__init__(2)
+        self.board = [0] * 9
+
+    def pair(self, seat):
+        return [seat, 7]
+
+    def play(self):
+        n = 4
+        while n:
+            seat, n = n % 2, n - 1
+            pair = self.pair(seat)
+            self.board[choose(seat, [at for at in range(9) if not self.board[at]])] = 1 - 2 * seat
+            n += pair[1] - 7
+        return [0, 0]
+"""
+
+
+def test_minus_one_is_a_piece_where_zero_is_an_empty_square(write):
+    scene = scenes(write(NOUGHTS), 2)[-1]
+
+    assert sorted(item.text for item in block(scene, "board").items) == [""] * 7 + ["-1", "1"]
+    assert [len(each.spots) for each in scene.prompt.options] == [1] * 7
+    assert (block(scene, "n").items[0].text, block(scene, "pair").kind) == ("1", "track")

@@ -1,6 +1,7 @@
 """Sorts the fields and variables of a view into piles, dice, boards, tracks and plain values."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby, islice
@@ -34,7 +35,7 @@ from kibitz.rules.value_text import attributes_of
 _MOST_PARTS, _MOST_ENTRIES, _WIDEST_SQUARE = 200, 400, 24
 _MOST_DICE, _WIDEST_FACE = 30, 10
 _LONGEST_NAME, _LONGEST_TEXT = 60, 600
-_EMPTY = ("None", "-1", "''", "' '", ".", "EMPTY", "[]", "False")
+_EMPTY = ("none", "''", "' '", ".", "-", "_", "empty")
 _HEAP = re.compile(r"discard|played|spent|scrap|trash|deck|stock|grave|burn|clear|waste|draw|won|tricks|used")
 _DICE = re.compile(r"(\w+_)?(dice|die|rolls?|rolled|throw|thrown)")
 _ONE_EACH = re.compile(r"(score|bid|pawn|position|role|faction|total|board|cup|hand|deck|discard|plate|tableau|pile)s")
@@ -55,7 +56,7 @@ class BlockMaker:
         self._card_count = len(game.cards) if isinstance(game, CardGame) else None
         self.places: dict[str, tuple[int | None, str]] = {}  # each pile's seat and title, by its name in a log
         self.grids: dict[str, Grid] = {}  # of the latest view
-        self._with_blanks: set[str] = set()  # the patterns of the boards on which 0 is a piece
+        self._blanks: dict[str, str | None] = {}  # by a board's pattern, the number that stands for an empty square
 
     def blocks(self, view: View) -> list[Block]:
         self._view, self.grids = view, {}
@@ -79,7 +80,7 @@ class BlockMaker:
         is_mention = (home := home_of(value)) is not None and home != (name,)
         is_asked = isinstance(value, list) and bool(value) and label(value) == label(self._view.options)
         is_mover = variable in ("seat", "player", "me") and value == self._view.to_move
-        is_idle = value is None or value is HIDDEN or variable == "options" or len(variable) == 1
+        is_idle = value is None or value is HIDDEN or variable in ("options", "i", "j", "k")
         return not (is_mention or is_mover or is_idle or (is_asked and not _DICE.fullmatch(variable)))
 
     def _root(self, name: str, value: Any) -> Iterator[Block]:
@@ -270,29 +271,26 @@ class BlockMaker:
         grid = grid_of(value, path_text(path), view.fields, self._tabletop.name, offered)
         if grid is None:
             return None
-        values = [square[1] for square in grid.squares]
-        # With no other mark for an empty square, it is 0.
-        has_blanks = any(self._tabletop.name(each) in _EMPTY for each in values) or block.pattern in self._with_blanks
-        block.items = [self._square(*each, has_blanks) for each in grid.squares]
+        if block.pattern not in self._blanks:
+            # It fills most of the board when that is first seen. Any other number is a piece.
+            [(usual, count)] = Counter(label(each) for _, each in grid.squares).most_common(1)
+            is_blank = usual in ("0", "-1", "False") and 2 * count > len(grid.squares) > 3
+            self._blanks[block.pattern] = usual if is_blank else None
+        block.items = [self._square(*each, self._blanks[block.pattern]) for each in grid.squares]
         if max(len(item.text) for item in block.items) > _WIDEST_SQUARE:
             return None
-        if has_blanks:
-            self._with_blanks.add(block.pattern)
         block.rows, block.columns, self.grids[block.key] = grid.rows, grid.columns, grid
         return block
 
-    def _square(self, index: Any, value: Any, has_blanks: bool) -> Item:
+    def _square(self, index: Any, value: Any, blank: str | None) -> Item:
         top = value[-1] if isinstance(value, (list, SeenPile)) and value else value
-        text = (
-            self._faces.of(top).name if type(top) is SeenObject else str(top) if type(top) is bool else self.words(top)
-        )
-        text = "None" if text == "none" else text
+        text = self._faces.of(top).name if type(top) is SeenObject else self.words(top)
         square = Item(name=self._tabletop.name(index), label=label(top))
-        if text in _EMPTY or (isinstance(top, SeenPile) and not top) or (text == "0" and not has_blanks):
+        if text.lower() in _EMPTY or label(value) == blank or (isinstance(top, SeenPile) and not top):
             return square
         square.text, square.count = text, len(value) if isinstance(value, (list, SeenPile)) else 1
         marks = [getattr(top, each, None) for each in ("owner", "seat", "player", "side")]
-        owner = next((each for each in [*marks, *[top] * has_blanks] if type(each) is int), -1)
+        owner = next((each for each in [*marks, *[top] * (blank != "0")] if type(each) is int), -1)
         if 0 <= owner < self._players:
             square.seat = owner
         square.colour = COLOURS[(top - 1) % len(COLOURS)] if type(top) is int else colour_of(text.split(" ")[0])

@@ -16,6 +16,7 @@ from kibitz.rules.state.reachable import find_reachable
 PLACE_NAMES = "place_names"
 _SEAT_WORDS = {"seat", "player", "leader", "dealer", "winner", "loser", "taker", "declarer", "owner", "foe", "opponent"}
 _SEAT_INDEXES = {*_SEAT_WORDS, "me", "other"}
+_ALL_SEATS = {"players", "seats", "PLAYERS", "SEATS"}
 _PER_SEAT = re.compile(r"(hand|score|point|player|seat|cup|bid|pawn|role)s")
 # Lists of one length may have nothing to do with each other, but seldom if they are so long.
 _LEAST_GUESSED, _MOST_OF_THEM = 7, 0.8
@@ -102,13 +103,19 @@ def _fields_by_seat(nodes: Sequence[ast.AST], seats: set[str]) -> Iterator[str]:
     for node in nodes:
         if isinstance(node, ast.Subscript) and _words(node.slice) & seats:
             yield _last_name(node.value) or ""
-        elif isinstance(node, ast.Assign) and _words(node.value) & {"players", "seat", "seats"}:
+        elif isinstance(node, ast.Assign) and _is_made_by_seat(node.value, seats):
             yield from filter(None, map(_last_name, node.targets))
-        elif isinstance(node, ast.AnnAssign) and node.value and _words(node.value) & {"players", "seat", "seats"}:
+        elif isinstance(node, ast.AnnAssign) and node.value and _is_made_by_seat(node.value, seats):
             yield _last_name(node.target) or ""
         elif isinstance(node, ast.FunctionDef) and node.name == "play":
             returned = (each.value for each in ast.walk(node) if isinstance(each, ast.Return) and each.value)
             yield from filter(None, map(_last_name, returned))
+
+
+def _is_made_by_seat(value: ast.AST, seats: set[str]) -> bool:
+    if isinstance(value, (ast.ListComp, ast.DictComp)):
+        return bool(_words(value.generators[0].iter) & _ALL_SEATS or _words(value.generators[0].target) & seats)
+    return isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult) and bool(_words(value) & _ALL_SEATS)
 
 
 def _assigned(function: ast.FunctionDef) -> Iterator[str]:

@@ -183,11 +183,13 @@ function leaveReplay() {
   show(frame);
 }
 
+const canUndo = () => header.kind === "practice" && Boolean(frame?.turn || header.fault);
+
 function undo() {
-  if (header.kind !== "practice" || !frame?.turn || !send({ type: "undo" })) return;
+  if (!canUndo() || !send({ type: "undo" })) return;
   queue.length = 0;
   replay = choosing = unanswered = reviews[header.seat] = null;
-  frame = { ...frame, prompt: null, ending: null, waiting: [] };
+  frame &&= { ...frame, prompt: null, ending: null, waiting: [] };
   draw(false);
   drawReview();
 }
@@ -198,7 +200,7 @@ function drawTools() {
   if (header.kind !== "practice") return;
   fill(
     byId("tools"),
-    button("Undo", undo, { disabled: !frame?.turn, "aria-keyshortcuts": "u", title: "Take back your last move (U)" }),
+    button("Undo", undo, { disabled: !canUndo(), "aria-keyshortcuts": "u", title: "Take back your last move (U)" }),
     button("Hint", hint, { disabled: !choosing || Boolean(replay), "aria-keyshortcuts": "h", title: "What would a good player do? (H)" }),
   );
 }
