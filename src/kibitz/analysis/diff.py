@@ -225,4 +225,5 @@ def _limit_on_wins(wins: Sequence[Compared]) -> list[str]:
     if not wins or any(each.changed for each in wins):
         return []
     most = max(max(-each.difference.low, each.difference.high) for each in wins)
-    return [f"A win share may still have moved by up to about {float(f'{100 * most:.2g}'):g} points."]
+    points = float(f"{100 * most:.2g}")
+    return [f"A win share may still have moved by up to about {points:g} point{'s' * (points != 1)}."]
