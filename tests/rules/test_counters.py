@@ -31,8 +31,8 @@ def doubts(path):
 @pytest.mark.parametrize(
     ("counts", "after", "name"),
     [
-        ("self.turns += 1", "pass", "self.turns"),
-        ("self.turns = self.turns + 1", "tally('turns', self.turns)", "self.turns"),
+        ("self.turns += 1", "print(self.turns)", "self.turns"),
+        ("self.turns = self.turns + 1", "tally('turns', self.turns**2)", "self.turns"),
         ("self.throws[0] += 1", "print(self.throws)", "self.throws"),
         ("self.log.append(1)", "tally('turns', len(self.log))", "self.log"),
     ],
@@ -56,6 +56,11 @@ def test_check_names_the_field_and_its_line(write, counts, after, name):
 )
 def test_a_field_that_the_rules_read_draws_no_word(write, text):
     assert doubts(write(text)) == []
+
+
+@pytest.mark.parametrize("after", ["pass", "tally('turns', self.turns)"])
+def test_a_reward_draws_no_word(write, after):
+    assert doubts(write(rules("self.turns += 1", after))) == []
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ make_closure = Intrinsic("make_closure")  # (code, *captured, *defaults)
 unpack = Intrinsic("unpack")  # (iterable, count) -> a tuple of that length
 is_mixed = Intrinsic("is_mixed")  # (value) -> whether its type is a union
 is_at_hand = Intrinsic("is_at_hand")  # (variable) -> whether it is sure to have a value, of just one type
+is_bound = Intrinsic("is_bound")  # (variable) -> whether it is sure to have a value
 step = Intrinsic("step")  # (iterator) -> None, or (item, the iterator after it)
 consume = Intrinsic("consume")  # `for x in consume(it)` advances the variable `it` itself
 lasting = Intrinsic("lasting")  # (value) -> it, fit to have several holders even if it is an iterator

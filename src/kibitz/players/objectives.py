@@ -21,4 +21,6 @@ def _equilibrium(*, for_: Aim = _BY_THE_GAME) -> Objective:
 
 def read_objective(name: str, settings: dict[str, Any], *, is_mixed: bool) -> Objective:
     objective: Objective = made_with(_equilibrium if is_mixed else _optimal, name, settings)
+    if blank := [each for each in (FEWEST, MOST) if settings.get(each) == ""]:
+        raise KibitzError(f"{blank[0]} takes the name of a tally, as in optimal:{blank[0]}=turns")
     return objective

@@ -90,6 +90,18 @@ def test_a_number_that_is_read_by_another_way_stays_in_the_positions(write, read
     assert kibitz.solve(write(text.replace("self.total - 1", "self.total"))).seats[0].score == pytest.approx(2.5**3)
 
 
+def test_a_field_that_an_early_ending_reads_keeps_its_first_value(write):
+    end = "if roll(2) == 1: return [self.final]; self.total = 0; self.total += roll(3); return [self.final]"
+    assert kibitz.solve(write(rules("pass", end))).seats[0].score == pytest.approx((0 + 1) / 2)
+
+
+def test_a_total_of_thirds_is_one_outcome_in_whatever_order_they_come(write):
+    path = write(rules("self.total += roll(3)", "tally('mean', self.total / 3); return [0]"))
+    outcomes = kibitz.solve(path, distribution="mean").distribution.outcomes
+    assert [each.value for each in outcomes] == pytest.approx([total / 3 for total in range(4, 11)], abs=1e-12)
+    assert [27 * each.p for each in outcomes] == pytest.approx([1, 3, 6, 7, 6, 3, 1])
+
+
 def test_a_refusal_names_what_multiplies_the_positions_and_why(write):
     path = write(rules("self.total += roll(200)", "return self.total > 300"))
     with pytest.raises(
@@ -143,6 +155,8 @@ def test_the_fewest_and_the_most_of_a_tally():
         kibitz.solve(Climb, most="decisions")
     with pytest.raises(KibitzError, match="Did you mean 'turns'"):
         kibitz.solve(Climb, fewest="trns")
+    with pytest.raises(KibitzError, match="takes the name of a tally"):
+        kibitz.solve(Climb, "optimal:fewest=")
     with pytest.raises(KibitzError, match="not both"):
         kibitz.solve(Climb, fewest="turns", most="turns")
     with pytest.raises(KibitzError, match="no seat has plain optimal"):

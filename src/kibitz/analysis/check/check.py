@@ -17,6 +17,7 @@ from kibitz.analysis.plan import Agents, Number, Plan, make_plan, read_agents
 from kibitz.analysis.result import AnalysisResult
 from kibitz.analysis.runs.trace_command import replay_command
 from kibitz.compiler.errors import OutsideSubset
+from kibitz.compiler.rewards.finder import RewardFinder
 from kibitz.engine.checks.fault_search import Hunt, hunt_all
 from kibitz.engine.checks.line_coverage import LineCoverage
 from kibitz.engine.checks.module_changes import find_module_changes
@@ -285,10 +286,14 @@ class _Checker:
         return [absent_viewer(self._game), mixed_endings(self._game, sum(hunt.cooperative for hunt in hunts), finished)]
 
     def _idle_counters(self, reached: Reachable) -> list[str]:
-        """They matter only to the solver, which cannot play a game in which seats keep secrets from each other."""
+        """They matter only to the solver, and not where seats keep secrets, since a position then holds its history."""
         if self._players > 1 and any(isinstance(each, (Pile, Dice)) and each._viewers > 0 for each in reached.values):
             return []
-        return [str(each) for each in idle_counters(reached) if each.is_field and not each.is_scored]
+        if not (found := [each for each in idle_counters(reached) if each.is_field and not each.is_scored]):
+            return []
+        taken_out = RewardFinder(self._game, [agent.answer for agent in self.setup.agents]).taken_out
+        rewards = {each.variable.name for each in taken_out if each.variable.is_field}
+        return [str(each) for each in found if each.name.rpartition(".")[2] not in rewards]
 
     def _peeks(self, trials: Trials) -> Iterator[Finding]:
         for key, peek in trials.peek_finder.peeks.items():

@@ -26,9 +26,14 @@ def lower_call(b: Builder, callee: Operand, call: ast.Call, as_usual: Callable[[
     fuse = _fuser(callee.value, call) if isinstance(callee, Literal) else None
     if fuse is None:
         return as_usual()
-    if not b.is_formula and (inputs := _inputs_of_formula(b, call)) is not None:
-        return functions.formula(b, call, inputs)
     result, usual, fused, after = b.temporary("$"), b.new_block(), b.new_block(), b.new_block()
+    if not b.is_formula and (inputs := _inputs_of_formula(b, call)) is not None:
+        # A formula reads all its inputs, even those that the loop would never come to.
+        in_place = b.new_block()
+        for name in inputs:
+            b.require(b.call(intrinsics.is_bound, b.read(name)), in_place)
+        b.move(result, functions.formula(b, call, inputs))
+        b.finish(Jump(after), in_place)
     # A generator turns a StopIteration into another error, which only matters if something could catch it.
     b.finish(Branch(b.call(intrinsics.is_handled, Literal(StopIteration)), usual, fused), usual)
     b.move(result, as_usual())

@@ -151,6 +151,8 @@ class Inference(InferenceState):
                 return value if is_read_once or code.is_library else site.lasting(value)
             if isinstance(statement.callee, Literal) and statement.callee.value is intrinsics.is_at_hand:
                 return site.known(_is_at_hand(statement.arguments[0], variables))
+            if isinstance(statement.callee, Literal) and statement.callee.value is intrinsics.is_bound:
+                return site.known(UNBOUND not in _cases(statement.arguments[0], variables))
             callee = self._operand(statement.callee, variables)
             arguments = [self._operand(argument, variables) for argument in statement.arguments]
             keywords = [(name, self._operand(value, variables)) for name, value in statement.keywords]
@@ -219,9 +221,13 @@ class Inference(InferenceState):
 
 
 def _is_at_hand(operand: Operand, variables: Variables) -> bool:
-    """It is asked of the variable itself, since to read one that has no value is a trap."""
-    its_type = NEVER if isinstance(operand, Literal) else variables.get(operand.name, UNBOUND)
-    return len(members(its_type)) == 1 and its_type != UNBOUND
+    cases = _cases(operand, variables)
+    return len(cases) == 1 and UNBOUND not in cases
+
+
+def _cases(operand: Operand, variables: Variables) -> Sequence[Type]:
+    """They are asked of the variable itself, since to read one that has no value is a trap."""
+    return members(NEVER if isinstance(operand, Literal) else variables.get(operand.name, UNBOUND))
 
 
 def _narrowing(test: Expr) -> Narrowing | None:

@@ -88,7 +88,7 @@ class RewardFinder:
         self._rewrite(changes)
 
     def _start(self, variable: Variable, additions: list[tuple[Text, "_Addition"]]) -> ast.Assign | None:
-        """A statement of `play` itself that gives it a number, before anything can have been added."""
+        """A statement of `play` itself that gives it a number, before anything can have been added or read."""
         play = self._sums.play
         adders = self._callers({text.node.name for text, _ in additions if text is not play})
         for statement in play.node.body:
@@ -101,7 +101,8 @@ class RewardFinder:
                     return statement if is_number or self._sums.weights.get((variable, None)) else None
             nodes = list(ast.walk(statement))
             may_add = adders and (_names(statement) & adders or any(isinstance(node, ast.Call) for node in nodes))
-            if may_add or variable in map(variable_of, nodes):
+            may_read = any(node in self._sums.helpers for node in nodes) and variable.is_field
+            if may_add or may_read or variable in map(variable_of, nodes):
                 break
         return None
 

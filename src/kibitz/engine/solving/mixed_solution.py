@@ -35,6 +35,11 @@ class MixedSolution(Solution):
             )
         if mixed and len(lineup) != 2:
             raise _not_opposed(f"this game has {counted(len(lineup), 'seat')}")
+        if not has_a_reply(agents):
+            raise KibitzError(
+                "in a run with equilibrium, only one seat of a table can be optimal or worst\n"
+                "Play that table in a run of its own."
+            )
         self._is_equilibrium = len(mixed) == 2
         self._equilibrium: MixedSolution | None = None
         if len(mixed) == 1:

@@ -3,6 +3,7 @@
 import heapq
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -188,7 +189,7 @@ class Solution:
         waiting: dict[float, list[tuple[Array, Array]]] = {0.0: [(np.array([START]), np.ones(1))]}
         weights, found = {0.0: 1.0}, dict[float, float]()
         only_rises = bool((amounts >= 0).all())
-        queue, work = [0.0], 0
+        queue, work, unrounded = [0.0], 0, {0.0: Fraction(0)}
         for _ in range(_MOST_LEVELS):
             if all(weight < _TAIL for weight in reversed(weights.values())) and sum(weights.values()) < _TAIL:
                 return found, sum(weights.values())
@@ -206,7 +207,9 @@ class Solution:
                 arrivals = np.bincount(places, visits[sources] * probabilities, len(targets))
                 if len(kept := np.flatnonzero(arrivals)):
                     # The same amounts in another order must come to the same total.
-                    later = float(f"{round(total + amount, 12):.13g}") if amount % 1 or total % 1 else total + amount
+                    exact = unrounded[total] + Fraction(amount)
+                    later = float(f"{round(float(exact), 12):.13g}") if amount % 1 or total % 1 else total + amount
+                    unrounded.setdefault(later, exact)
                     if later not in weights:
                         heapq.heappush(queue, later)
                     waiting.setdefault(later, []).append((targets[kept], arrivals[kept]))
