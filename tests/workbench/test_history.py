@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,9 @@ def test_a_history_of_format_1_opens_whole(folder):
         assert [each["changes"] for each in state["versions"]["all"]][-2:] == [["Gem.points 4 → 7"], []]
         assert shown["games"] == 10_000 and shown["findings"][0].startswith("The mean score of seat 0 rises from 4.66")
         assert b"headline" in fetch(f"{server.address}findings/1").body
-        assert b"Gem,3,7" in fetch(f"{server.address}versions/2/decks/0.csv").body
+        designer.send("restore", version=2)
+        designer.wait(lambda state: state["controls"]["settings"] == {"Gem.points": "7"})
+        assert b"Gem,3,7" in fetch(f"{server.address}decks/0.csv").body
 
         unfinished, finished = designer.wait(lambda state: state["tables"])["tables"]
         assert (finished["seats"][0]["name"], finished["comments"]) == ("Ann", [{"seat": 0, "text": "Too short."}])
@@ -88,3 +91,40 @@ def test_an_exported_deck_reads_as_the_trials_played(tmp_path, encoding):
 def test_a_games_minutes_leave_out_long_breaks():
     moves = [(None, 0), (7, 1000), (None, 1001), (20, 1021), (9000, 10_021), (4, 10_025)]
     assert seconds_of([Move(step, 0, 0, "", *times) for step, times in enumerate(moves)]) == 7 + 1 + 20 + 600 + 4
+
+
+def test_damage_or_a_lock_is_told_whenever_it_comes(tmp_path, monkeypatch):
+    monkeypatch.setattr(history.sqlite3, "connect", partial(sqlite3.connect, timeout=0))
+    file = Path(shutil.copy(STORED / "format-1.kibitz", tmp_path))
+    with closing(History(file)) as opened, closing(sqlite3.connect(file)) as other:
+        [page] = other.execute("SELECT rootpage FROM sqlite_master WHERE name = 'moves'").fetchone()
+        [size] = other.execute("PRAGMA page_size").fetchone()
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(kibitz.KibitzError, match=r"cannot read the history .* locked"):
+            opened.tables()
+        with pytest.raises(kibitz.KibitzError, match="locked\nClose the program"):
+            History(file)
+    with file.open("r+b") as damaged:
+        damaged.seek((page - 1) * size)
+        damaged.write(bytes(size))
+    with pytest.raises(kibitz.KibitzError, match=r"cannot open the history .*\nTo start a new one"):
+        History(file)
+
+
+def test_two_servers_share_a_history(server, host):
+    [link] = host.table("playtest", ["", "first", "first"])
+    seat = Socket(link)
+    hiding = seat.question()
+    with Server(server.folder, "vault.py", "--quick") as second:
+        twin = Socket(link.replace(f":{server.port}/", f":{second.port}/"))
+        twin.answer(twin.question())
+        bidding = twin.question()
+        seat.answer(hiding)
+        assert "another `kibitz open`" in seat.next("refusal")["text"]
+        assert seat.question() == bidding
+
+        other = Host(second.address)
+        other.send("set", name="head_start", value="1")
+        number = other.wait(lambda state: state["controls"]["version"] == 2)["controls"]["version"]
+    host.send("compare", version=number, against=1)
+    assert host.wait(lambda state: state["figures"]["version"] == 2)["figures"]["changes"] == ["head_start 0 → 1"]

@@ -12,9 +12,7 @@ from kibitz.workbench.pictures import mark_of
 from tests.workbench.client import Socket, fetch
 
 DESIGNERS = ["", "vega.js", "qr.svg?link=x", "games/vault.py/", "games/vault.py/played.json"]
-DESIGNERS += [
-    f"games/vault.py/{each}" for each in ("versions/1.zip", "versions/1/decks/0.csv", "findings/1", "tables/1/")
-]
+DESIGNERS += [f"games/vault.py/{each}" for each in ("versions/1.zip", "decks/0.csv", "findings/1", "tables/1/")]
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from typing import Any
 
 from kibitz.workbench.history import History, Version
 
-_FORMULA = re.compile(r"[=+\-@＝＋－＠](?![\d.,]*$)")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠](?![\d.,]*$)")
 
 
 def deck_file(deck: Mapping[str, Any], settings: Mapping[str, str]) -> bytes:

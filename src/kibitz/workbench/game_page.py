@@ -32,7 +32,7 @@ class GamePage:
         self._bench, self._project, self._send = bench, project, send
         self._history, self._runs = project.history, project.runs
         self._pinned: tuple[int, int] | None = None  # a version and another, in place of the latest two
-        self._player = RANDOM
+        self._player, self._shows_playtests = RANDOM, False
         self._sent: dict[str, str] = {}
         self._timers: dict[str | None, asyncio.TimerHandle] = {}
         self._changes = cache(self._changes_between)
@@ -70,6 +70,8 @@ class GamePage:
             case {"type": "run", "kind": "findings", "by_expert": bool(by_expert)} if version:
                 self._runs.forget_setbacks()
                 self._runs.want_findings(version, project.options.agent(EXPERT) if by_expert else "")
+            case {"type": "tab", "name": name}:
+                self._shows_playtests = name == "playtests"
             case {"type": "resume"}:
                 project.resume()
             case {"type": "cancel", "job": int(number)}:
@@ -123,6 +125,8 @@ class GamePage:
         if part is None:
             parts |= {"game": self._game(), "controls": self._controls(), "versions": self._versions()}
             parts |= {"figures": self._figures(), "findings": self._findings(), "faults": self._faults()}
+            if self._shows_playtests and self._project.current:
+                parts["giveaways"] = self._runs.giveaways(self._project.current)
         if part != "jobs":
             parts["tables"] = tables_shown(self._bench, self._project)
             parts["people"] = people_shown(self._project, self._compared[0])

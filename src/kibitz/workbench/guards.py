@@ -140,7 +140,7 @@ class Socket(Guarded, WebSocketHandler):
             self._page = self.page(*arguments)
             self._rate = self.rate()
         except KibitzError as error:
-            self.turn_away(str(error))
+            self.turn_away(self.refusal_for(error))
 
     def on_close(self) -> None:
         if self._page is not None:

@@ -129,22 +129,26 @@ class HistoryError(KibitzError):
     """Its text names the file, and so is not for a playtester."""
 
 
+class Overtaken(HistoryError):
+    """Another server has moved at the same table."""
+
+
 class History:
-    """Each method that writes has committed by the time it returns."""
+    """Each method that writes has committed by the time it returns. Several servers may share one file."""
 
     def __init__(self, file: Path) -> None:
-        self.file = file
+        self.file, self._versions = file, dict[int, Version]()
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
             # It holds the seats' links.
             os.close(os.open(file, os.O_CREAT, 0o600))
             self._db = sqlite3.connect(file)
             self._check_format()
-            rows = self._db.execute("SELECT * FROM versions ORDER BY number")
-            self.versions = {row[0]: _version(*row) for row in rows}
         except (OSError, sqlite3.Error, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
-            raise KibitzError(f"cannot open the history {file}: {cause}\nTo start a new one, move that file.") from None
+            is_locked = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+            advice = "Close the program that has it open." if is_locked else "To start a new one, move that file."
+            raise KibitzError(f"cannot open the history {file}: {cause}\n{advice}") from None
 
     def _check_format(self) -> None:
         [application], [version], [tables] = (
@@ -160,6 +164,8 @@ class History:
             raise KibitzError(
                 f"{self.file} has format {version}, and this kibitz reads up to {FORMAT}\nUpgrade kibitz."
             )
+        elif self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise ValueError("it is damaged")
 
     def close(self) -> None:
         self._db.close()
@@ -168,20 +174,31 @@ class History:
     def _writing(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
                 yield self._db
         except sqlite3.Error as error:
             raise HistoryError(f"cannot write to the history {self.file}: {error}") from None
 
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        try:
+            return self._db.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            raise HistoryError(f"cannot read the history {self.file}: {error}") from None
+
+    def _row(self, query: str, *values: Any) -> Any:
+        return next(iter(self._rows(query, *values)), None)
+
     # Versions and runs.
+
+    @property
+    def versions(self) -> dict[int, Version]:
+        rows = self._rows("SELECT * FROM versions WHERE number > ? ORDER BY number", next(reversed(self._versions), 0))
+        self._versions |= {row[0]: _version(*row) for row in rows}
+        return self._versions
 
     def add_version(self, snapshot: Snapshot, about: dict[str, Any], parent: int) -> Version:
         """One that is the same as an earlier one is that one."""
         files = {name: _digest(data) for name, data in sorted(snapshot.files.items())}
-        for known in self.versions.values():
-            if (known.files, known.settings, known.seed) == (files, snapshot.settings, snapshot.seed):
-                # A picture may have been added since.
-                known.about.update(about)
-                return known
         row = (
             parent,
             time.time(),
@@ -191,20 +208,24 @@ class History:
             json.dumps(about),
         )
         with self._writing() as db:
+            for known in self.versions.values():
+                if (known.files, known.settings, known.seed) == (files, snapshot.settings, snapshot.seed):
+                    # A picture may have been added since.
+                    known.about.update(about)
+                    return known
             db.executemany(
                 "INSERT OR IGNORE INTO files VALUES (?, ?)", ((files[n], d) for n, d in snapshot.files.items())
             )
             number = db.execute("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
-        self.versions[number] = _version(number, *row)
         return self.versions[number]
 
     def files(self, version: Version) -> dict[str, bytes]:
         query = "SELECT data FROM files WHERE digest = ?"
-        return {name: self._db.execute(query, (digest,)).fetchone()[0] for name, digest in version.files.items()}
+        return {name: self._rows(query, digest)[0][0] for name, digest in version.files.items()}
 
     def latest(self) -> tuple[int, int]:
         """The version in hand, and the one before it."""
-        version, against = self._db.execute("SELECT * FROM latest").fetchone() or (NO_VERSION, NO_VERSION)
+        version, against = self._row("SELECT * FROM latest") or (NO_VERSION, NO_VERSION)
         return version, against
 
     def set_latest(self, version: int, against: int) -> None:
@@ -220,9 +241,7 @@ class History:
 
     def runs(self) -> list[RunKey]:
         """The oldest first."""
-        return [
-            RunKey(*row) for row in self._db.execute("SELECT kind, version, against, agent FROM runs ORDER BY rowid")
-        ]
+        return [RunKey(*row) for row in self._rows("SELECT kind, version, against, agent FROM runs ORDER BY rowid")]
 
     def shown(self, key: RunKey) -> Any:
         return self._of_run("shown", key)
@@ -232,7 +251,7 @@ class History:
 
     def _of_run(self, column: str, key: RunKey) -> Any:
         query = f"SELECT {column} FROM runs WHERE (kind, version, against, agent) = (?, ?, ?, ?)"
-        return (row := self._db.execute(query, key).fetchone()) and json.loads(row[0])
+        return (row := self._row(query, *key)) and json.loads(row[0])
 
     # Tables.
 
@@ -248,17 +267,15 @@ class History:
         return number
 
     def tables(self) -> list[TableRecord]:
-        return [self._table(*row) for row in self._db.execute("SELECT * FROM tables ORDER BY number").fetchall()]
+        return [self._table(*row) for row in self._rows("SELECT * FROM tables ORDER BY number")]
 
     def table(self, number: int) -> TableRecord | None:
-        return (row := self._db.execute("SELECT * FROM tables WHERE number = ?", (number,)).fetchone()) and self._table(
-            *row
-        )
+        return (row := self._row("SELECT * FROM tables WHERE number = ?", number)) and self._table(*row)
 
     def _table(
         self, number: int, version: int, kind: str, seed: str, made: float, helped: int, *end: Any
     ) -> TableRecord:
-        seats = self._db.execute("SELECT agent, token, name FROM seats WHERE at_table = ? ORDER BY seat", (number,))
+        seats = self._rows("SELECT agent, token, name FROM seats WHERE at_table = ? ORDER BY seat", number)
         outcome, seconds, fault = end
         ending = outcome and json.loads(outcome), seconds, fault
         return TableRecord(
@@ -267,7 +284,7 @@ class History:
 
     def seat_of(self, token: str) -> tuple[int, int] | None:
         """The table and the seat."""
-        found = self._db.execute("SELECT at_table, seat FROM seats WHERE token = ?", (token,)).fetchone()
+        found = self._row("SELECT at_table, seat FROM seats WHERE token = ?", token)
         return (found[0], found[1]) if found else None
 
     def remove_table(self, table: int) -> None:
@@ -276,17 +293,20 @@ class History:
                 db.execute(f"DELETE FROM {name} WHERE at_table = ?", (table,))
             db.execute("DELETE FROM tables WHERE number = ?", (table,))
 
-    def add_moves(self, table: int, moves: Sequence[Move]) -> None:
+    def add_moves(self, table: int, moves: Sequence[Move], earlier: int) -> None:
+        """They follow that many moves."""
         with self._writing() as db:
+            if self._row("SELECT count(*) FROM moves WHERE at_table = ?", table) != (earlier,):
+                raise Overtaken("This table has been played in another `kibitz open`, so that move was not made.")
             rows = ((table, *each._replace(pick=json.dumps(each.pick))) for each in moves)  # type: ignore[arg-type]
             db.executemany("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
     def moves(self, table: int) -> list[Move]:
-        rows = self._db.execute("SELECT * FROM moves WHERE at_table = ? ORDER BY step", (table,))
+        rows = self._rows("SELECT * FROM moves WHERE at_table = ? ORDER BY step", table)
         return [Move(step, seat, json.loads(pick), *rest) for _, step, seat, pick, *rest in rows]
 
     def move_counts(self) -> dict[int, int]:
-        return dict(self._db.execute("SELECT at_table, count(*) FROM moves GROUP BY at_table"))
+        return dict(self._rows("SELECT at_table, count(*) FROM moves GROUP BY at_table"))
 
     def take_back(self, table: int, step: int) -> None:
         """That move, and all that followed it."""
@@ -311,14 +331,14 @@ class History:
         self._write("UPDATE seats SET review = ? WHERE (at_table, seat) = (?, ?)", json.dumps(review), table, seat)
 
     def review(self, table: int, seat: int) -> Any:
-        row = self._db.execute("SELECT review FROM seats WHERE (at_table, seat) = (?, ?)", (table, seat)).fetchone()
+        row = self._row("SELECT review FROM seats WHERE (at_table, seat) = (?, ?)", table, seat)
         return row and row[0] and json.loads(row[0])
 
     def add_comment(self, table: int, comment: Comment) -> None:
         self._write("INSERT INTO comments VALUES (?, ?, ?, ?, ?)", table, *comment)
 
     def comments(self, table: int) -> list[Comment]:
-        rows = self._db.execute("SELECT * FROM comments WHERE at_table = ? ORDER BY rowid", (table,))
+        rows = self._rows("SELECT * FROM comments WHERE at_table = ? ORDER BY rowid", table)
         return [Comment(*row[1:]) for row in rows]
 
     def _write(self, statement: str, *values: Any) -> None:

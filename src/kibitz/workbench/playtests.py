@@ -24,7 +24,8 @@ def tables_shown(bench: Workbench, project: Project) -> list[dict[str, Any]]:
                 seat["links"] = bench.seat_links(project.source.key, stored.token)
                 seat["is_here"] = bool(table and table.browsers[number])
                 seat["is_awaited"] = bool(table and number in table.awaited)
-        facts = {name: getattr(record, name) for name in ("number", "version", "kind", "made", "seconds", "fault")}
+        facts = {name: getattr(record, name) for name in ("number", "version", "kind", "made", "seconds")}
+        facts["fault"] = (table and table.fault) or record.fault
         comments = [{"seat": each.seat, "text": each.text} for each in project.history.comments(record.number)]
         facts |= {"seats": seats, "moves": counts.get(record.number, 0), "comments": comments}
         shown.append(facts | {"ending": record.outcome and Outcome(**record.outcome).ending})

@@ -45,7 +45,7 @@ def application(bench: Workbench) -> Application:
         (game, _Game),
         (game + "socket", _GameSocket),
         (game + f"findings/{number}", _Findings),
-        (game + rf"versions/{number}/decks/{number}\.csv", _Deck),
+        (game + rf"decks/{number}\.csv", _Deck),
         (game + rf"versions/{number}\.zip", _Archive),
         (game + r"played\.json", _Played),
         (game + f"tables/{number}/", _Table),
@@ -181,12 +181,14 @@ class _Findings(_OfGame):
 
 
 class _Deck(_OfGame):
-    def get(self, key: str, number: str, deck: str) -> None:
-        version = self.version(key, number)
-        if int(deck) >= len(decks := version.about["decks"]):
+    def get(self, key: str, number: str) -> None:
+        """With the trials that the page shows, even if no version has been made of them yet."""
+        project = self.project(key)
+        if int(number) >= len(decks := project.version.about["decks"] if project.version else []):
             raise Refusal(404, "There is no such deck.")
-        stem = decks[int(deck)]["title"].partition(".")[0] if decks[int(deck)]["sheet"] else "cards"
-        self.download(f"{stem}-version-{number}.csv", exports.deck_file(decks[int(deck)], version.settings))
+        deck = decks[int(number)]
+        stem = deck["title"].partition(".")[0] if deck["sheet"] else "cards"
+        self.download(f"{stem}-with-trials.csv", exports.deck_file(deck, project.settings))
 
 
 class _Archive(_OfGame):

@@ -12,10 +12,11 @@ from kibitz.workbench.processes import PROGRESS, Process
 from kibitz.workbench.snapshots import Snapshot, Source, Subject, is_rules
 
 FIGURES, FINDINGS, _LEARNING, _LOOK = "figures", "findings", "learning", "first look"
+_GIVEAWAYS = "giveaways"
 RANDOM, NOVICE, CASUAL, EXPERT = "random", "novice", "casual", "expert"
 LEARNERS = (NOVICE, CASUAL, EXPERT)
 # A move at a table comes before all else, and the first figures before the rest.
-_NICENESS = {_LOOK: 0, FIGURES: 1, FINDINGS: 5, _LEARNING: 10}
+_NICENESS = {_LOOK: 0, _GIVEAWAYS: 1, FIGURES: 1, FINDINGS: 5, _LEARNING: 10}
 # On a machine with few cores the compiler would slow the first look.
 _HEAD_START_SECONDS = 1.5
 _numbers = count(1)
@@ -58,6 +59,7 @@ class Runs:
         self.interim: dict[RunKey, dict[str, Any]] = {}
         self.failures: dict[RunKey, str] = {}
         self.cancelled: set[RunKey] = set()
+        self._giveaways: dict[int, list[str]] = {}  # by version
         self._plans: dict[Any, asyncio.Task[Any]] = {}
 
     def snapshot(self, number: int) -> Snapshot:
@@ -80,6 +82,16 @@ class Runs:
 
     def want_findings(self, version: int, agent: str) -> None:
         self._follow(RunKey(FINDINGS, version, NO_VERSION, agent), lambda: self._findings(version, agent))
+
+    def giveaways(self, version: int) -> list[str] | None:
+        """What a table cannot keep from its seats. None while that is being found."""
+        if version not in self._giveaways:
+            key = RunKey(_GIVEAWAYS, version, NO_VERSION, "")
+            if key in self.failures:
+                return []
+            if key not in self.jobs:
+                self._start(key, "", "table:giveaways", self.snapshot(version))
+        return self._giveaways.get(version)
 
     def is_planned(self, version: int, against: int, agent: str) -> bool:
         """Whether those figures are on their way."""
@@ -229,6 +241,8 @@ class Runs:
     def _keep(self, key: RunKey, value: Any) -> None:
         if key.kind == _LOOK:
             self._note_interim(key._replace(kind=FIGURES), value)
+        elif key.kind == _GIVEAWAYS:
+            self._giveaways[key.version] = value
         elif key.kind != _LEARNING:
             self._history.add_run(key, *value)
             self.stored[key] = None

@@ -3,11 +3,15 @@
 import asyncio
 import logging
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from tornado.httpserver import HTTPServer
 
+from kibitz.report.formats.safe_text import inert_lines
+from kibitz.rules.errors import KibitzError
 from kibitz.workbench import limits, network, processes
 from kibitz.workbench.library import Library
 from kibitz.workbench.routes import application
@@ -27,9 +31,18 @@ def serve(
         asyncio.run(_serve(Library(place), options, port, is_shared, on_ready))
 
 
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A history can be locked or damaged at any moment, also when no request is there to be refused."""
+    if isinstance(error := context.get("exception"), KibitzError):
+        print(inert_lines(str(error)), file=sys.stderr)
+    else:
+        loop.default_exception_handler(context)
+
+
 async def _serve(
     library: Library, options: Options, port: int | None, is_shared: bool, on_ready: Callable[[Workbench], None]
 ) -> None:
+    asyncio.get_running_loop().set_exception_handler(_report)
     sockets = network.listen(port, is_shared=is_shared)
     bench, ended = Workbench(library, options, sockets[0].getsockname()[1], is_shared=is_shared), asyncio.Event()
     if library.first is not None:

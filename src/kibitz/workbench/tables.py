@@ -6,12 +6,13 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, Protocol
 
 from kibitz.rules.errors import KibitzError
 from kibitz.workbench import limits
-from kibitz.workbench.history import PLAYTEST, PRACTICE, Comment, Move, Seat, TableRecord
+from kibitz.workbench.history import PLAYTEST, PRACTICE, Comment, HistoryError, Move, Overtaken, Seat, TableRecord
 from kibitz.workbench.pictures import mark_of
 from kibitz.workbench.processes import PROGRESS, Process
 from kibitz.workbench.project import Project
@@ -76,7 +77,7 @@ class Table:
         self._headers: dict[int, str] = {}
         self._asked: dict[tuple[int, int], float] = {}  # by seat and turn, when a browser first had the question
         self._moving: set[int] = set()  # the seats whose moves are on their way
-        self._fault = record.fault
+        self.fault, self._move_count = record.fault, 0
         self._process: Process | None = None
         self._task: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
@@ -89,7 +90,7 @@ class Table:
         self.browsers[seat].append(browser)
         self._idling.cancel()
         # Only the designer may try a game again that has failed.
-        if (self._task is None and self._fault is None) or (self._fault is not None and self.record.kind == PRACTICE):
+        if (self._task is None and self.fault is None) or (self.fault is not None and self.record.kind == PRACTICE):
             self.start()
         self._headers[seat] = self._header(seat)
         browser.send(self._headers[seat])
@@ -112,7 +113,7 @@ class Table:
     def start(self) -> None:
         """From the moves in the history."""
         self.stop()
-        self._frames, self._fault = {}, None
+        self._frames, self.fault = {}, None
         self._task = asyncio.create_task(self._run())
 
     def stop(self) -> None:
@@ -168,19 +169,24 @@ class Table:
             if record.fault is not None:
                 self._history.set_fault(self.number, None)
                 self._refresh()
-            arguments = runs.snapshot(record.version), self._all_pictures, record, self._history.moves(self.number)
+            self._move_count = len(moves := self._history.moves(self.number))
+            arguments = runs.snapshot(record.version), self._all_pictures, record, moves
             self._process = Process("table:host", *arguments, on_message=self._hear)
             await self._process.result
+        except Overtaken as error:
+            for seat in self._moving:
+                self.tell(seat, json.dumps({"type": "refusal", "text": str(error)}))
+            self.start()
         except KibitzError as error:
             self._fail(str(error))
 
     def _fail(self, fault: str) -> None:
         self.stop()
-        self._fault = fault
-        try:
+        self.fault = fault
+        # The history itself may be what has failed.
+        with suppress(HistoryError):
             self._history.set_fault(self.number, fault)
-        finally:
-            self._refresh()
+        self._refresh()
 
     def _set_timer(self) -> None:
         if self._timer is not None:
@@ -199,7 +205,8 @@ class Table:
         self, moves: list[Move], frames: list[tuple[int, str]], awaited: Mapping[int, int] | None, outcome: Any
     ) -> None:
         if moves:
-            self._history.add_moves(self.number, moves)
+            self._history.add_moves(self.number, moves, self._move_count)
+            self._move_count += len(moves)
             self._moving -= {move.seat for move in moves}
         if outcome is not None and self.record.outcome is None:
             self._history.set_outcome(self.number, outcome, seconds_of(self._history.moves(self.number)))
@@ -244,4 +251,4 @@ class Table:
         record, about = self.record, self._history.versions[self.record.version].about
         header = {"type": "table", "game": about["name"], "teams": about["teams"], "kind": record.kind}
         header |= {"seat": seat, "seats": seats_shown(record), "comments": self._comments(seat)}
-        return json.dumps(header | {"fault": self._fault and (self._fault if record.kind == PRACTICE else _STOPPED)})
+        return json.dumps(header | {"fault": self.fault and (self.fault if record.kind == PRACTICE else _STOPPED)})

@@ -63,7 +63,7 @@ function parameter({ name, default: usual, form, choices }, given, set) {
 }
 
 function deckTable(deck, number, state, set, send) {
-  const { settings, version } = state.controls;
+  const { settings } = state.controls;
   const nameOf = (row, column) => `${row.name}.${column.field}`;
   const trials = new Set(deck.rows.flatMap(row => deck.columns.map(column => nameOf(row, column))).filter(name => Object.hasOwn(settings, name)));
   const sought = (searches[number] ?? "").toLowerCase();
@@ -98,7 +98,7 @@ function deckTable(deck, number, state, set, send) {
       h("h3", deck.title),
       deck.rows.length > 25 && h("input", { type: "text", placeholder: "Find a card", "aria-label": "Find a card", value: searches[number] ?? "", "data-key": `find ${number}`, oninput: search }),
       trials.size > 0 && button("Discard trials", () => send({ type: "reset", cards: true })),
-      h("a.button", { href: `versions/${version}/decks/${number}.csv`, download: true, "data-key": `export ${number}` }, "Export"),
+      h("a.button", { href: `decks/${number}.csv`, download: true, "data-key": `export ${number}` }, "Export"),
     ),
     h("p.hint", trials.size ? `${counted(trials.size, "trial")}. Your own file is as it was. Export saves a copy with the trials in it.` : "Type in a cell to try a change. Your own file stays as it is."),
     h(".scroll", { "data-key": `deck ${number}` }, h("table", h("thead", h("tr", headers)), h("tbody", rows.slice(0, ROWS_AT_ONCE).map((row, place) => h("tr", deck.columns.map((column, index) => cell(row, column, index, place))))))),

@@ -2,19 +2,33 @@
 import { button, byId, connect, drawCharts, fill, h, progress } from "./dom.js";
 import { showControls } from "./controls.js";
 import { showFigures } from "./figures.js";
-import { showNewTables, showPeople, showTables } from "./playtests.js";
+import { showGiveaways, showNewTables, showPeople, showTables } from "./playtests.js";
 import { showVersions } from "./versions.js";
 
 const state = {};
 const send = connect({
-  state(parts) {
-    Object.assign(state, parts);
-    for (const [needs, show] of DRAWINGS) if (needs.some(name => name in parts)) show(state, send);
-  },
+  open: showTab,
+  state: parts => (held ? Object.assign(held, parts) : draw(parts)),
   table({ kind, number }) {
     if (kind === "practice") location.href = `tables/${number}/`;
   },
 });
+
+function draw(parts) {
+  Object.assign(state, parts);
+  for (const [needs, show] of DRAWINGS) if (needs.some(name => name in parts)) show(state, send);
+}
+
+// A click is lost if its button is drawn again half-way through, as it would be after leaving an edited cell.
+let held = null;
+addEventListener("pointerdown", event => event.button === 0 && event.target.closest("a, button") && (held ??= {}));
+for (const name of ["pointerup", "pointercancel", "blur"]) {
+  addEventListener(name, () => setTimeout(() => {
+    const parts = held;
+    held = null;
+    if (parts) draw(parts);
+  }));
+}
 
 const DRAWINGS = [
   [["game"], ({ game }) => fill(byId("summary"), game.summary)],
@@ -26,6 +40,7 @@ const DRAWINGS = [
   [["findings"], showFindings],
   [["versions", "figures", "game"], showVersions],
   [["tables", "game"], showTables],
+  [["giveaways"], showGiveaways],
   [["people"], showPeople],
 ];
 
@@ -89,6 +104,7 @@ function showTab() {
   const wanted = tabs.find(tab => `#${tab.dataset.tab}` === location.hash) ?? tabs[0];
   for (const tab of tabs) tab.hidden = tab !== wanted;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${wanted.dataset.tab}` ? "page" : null;
+  send({ type: "tab", name: wanted.dataset.tab });
   if (findingsShown) drawCharts();
 }
 addEventListener("hashchange", showTab);

@@ -44,6 +44,10 @@ export function showNewTables(state, send) {
   fill(byId("new-playtest"), h("h2", "A new playtest"), form("playtest", "A person", `Each person gets a link that can play one seat, and nothing else. ${reach}`, "Make the links"));
 }
 
+export function showGiveaways({ giveaways }) {
+  fill(byId("giveaways"), giveaways ? giveaways.map(each => h("pre.warning", each)) : h("p.hint", "Checking whether the order of play gives a secret away…"));
+}
+
 const seatName = (table, seat) => table.seats[seat].name || table.seats[seat].agent || (table.kind === "practice" ? "You" : `Seat ${seat}`);
 
 function outcome(table) {

@@ -9,6 +9,7 @@ const MOVE_MS = 550;
 const ALL_MOVES_MS = 2500;
 const isUnhurried = !matchMedia("(prefers-reduced-motion: reduce)").matches;
 
+let unkept; // a comment that has been sent, and that the server has not yet listed
 let header, frame, choosing, unanswered, replay, timer, hintWords, wantedStep;
 let jobs = [];
 const queue = [];
@@ -30,6 +31,7 @@ const send = connect({
   open() {
     for (const name of Object.keys(work)) delete work[name];
     if (unanswered) unanswered.isLost = true;
+    if (unkept) unkept.isLost = true;
     for (const message of unsaid.splice(0)) send(message);
   },
   table(message) {
@@ -53,6 +55,7 @@ const send = connect({
     if (!timer) showNext();
   },
   refusal() {
+    unkept = null;
     if (unanswered) ((unanswered = null), show(frame));
   },
   jobs: message => ((jobs = message.jobs), frame || replay ? work.review && drawReview() : drawPrompt()),
@@ -219,9 +222,20 @@ function showRemarks() {
   const place = byId("remarks");
   if (!place.children.length) {
     const text = h("textarea", { rows: 2, maxlength: 2000, "aria-label": "A comment", placeholder: "What was fun, dull or unclear?" });
-    const onsubmit = event => (event.preventDefault(), say({ type: "comment", text: text.value }), (text.value = ""));
+    function onsubmit(event) {
+      event.preventDefault();
+      if (!text.value.trim() || unkept?.text === text.value) return;
+      unkept = { text: text.value, count: header.comments.length };
+      send({ type: "comment", text: text.value });
+    }
     fill(place, h("h2", header.kind === "practice" ? "Notes" : "Comments for the designer"), h("ul"), h("form", { onsubmit }, text, h("button", "Send")));
   }
+  // A comment stays in its box until it is kept, since a phone can send into a connection that is already dead.
+  if (unkept && header.comments.length > unkept.count) {
+    const box = place.querySelector("textarea");
+    if (box.value.startsWith(unkept.text)) box.value = box.value.slice(unkept.text.length);
+    unkept = null;
+  } else if (unkept?.isLost) unkept.isLost = !send({ type: "comment", text: unkept.text });
   fill(place.querySelector("ul"), header.comments.map(each => h("li", each)));
   if (header.kind === "playtest" && !byId("tools").children.length) {
     const onchange = event => (say({ type: "name", text: event.target.value }), event.target.blur());

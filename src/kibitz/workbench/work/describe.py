@@ -18,6 +18,7 @@ from kibitz.players.catalogue import required_parameters, strategies_of
 from kibitz.report.play.field_hints import FieldHints
 from kibitz.rules.decks.files import recorded
 from kibitz.rules.decks.sheets_read import sheets_read
+from kibitz.rules.errors import KibitzError
 from kibitz.rules.game import Game
 from kibitz.rules.loading.open_rules import Rules, open_rules
 from kibitz.rules.parameters import REQUIRED, Parameter
@@ -35,7 +36,10 @@ _TRIAL_GAMES, _TRIAL_STEPS = 3, 2000
 def describe(channel: Channel, source: Source, wanted: dict[str, str], seed: int) -> tuple[Snapshot, dict[str, Any]]:
     """Settings that the rules have no place for, or that they now have anyway, are dropped."""
     if not source.is_bundled:
-        os.chdir(source.file.parent)
+        try:
+            os.chdir(source.file.parent)
+        except OSError as error:
+            raise KibitzError(f"cannot open the folder {source.file.parent}: {error.strerror}") from None
     files = UserFiles()
     with (
         notes_taken() as notes,

@@ -9,8 +9,11 @@ from typing import Any
 from kibitz.analysis.playtest.results import Outcome
 from kibitz.analysis.playtest.sitting import Sitting, live_game, open_table
 from kibitz.engine.trace.live_game import LiveGame, Made, Turn
+from kibitz.engine.trace.telling_turns import telling_turns
 from kibitz.rules.errors import KibitzError
+from kibitz.rules.loading.open_rules import open_rules
 from kibitz.rules.phrases import counted
+from kibitz.rules.source.places import located
 from kibitz.rules.source.watchdog import watchdogs_asleep
 from kibitz.workbench.history import Move, TableRecord
 from kibitz.workbench.processes import Channel
@@ -19,10 +22,20 @@ from kibitz.workbench.work.frames import FrameMaker
 
 _MOST_FRAMES = 200  # of agents' moves, between two of people's
 _SECONDS_BETWEEN_UPDATES = 0.15
+_MOST_WARNINGS = 3
 
 
 def sitting_of(record: TableRecord, moves: Sequence[Move]) -> Sitting:
     return Sitting([seat.agent for seat in record.seats], record.seed, {move.step: move.pick for move in moves})
+
+
+def giveaways(channel: Channel, snapshot: Snapshot) -> list[str]:
+    """Warnings of what a table cannot keep from its seats."""
+    cause = "who is asked here depends on a secret, and every seat is told who chooses, even with seen_by"
+    advice = "If that gives a hidden role away, ask every seat the same question, and use only the answer that counts."
+    with snapshot.in_force() as source, open_rules(source) as rules:
+        places = telling_turns(rules.build(snapshot.settings))
+        return [located(place, cause, advice) for place in places[:_MOST_WARNINGS]]
 
 
 def host(
