@@ -128,3 +128,10 @@ def test_two_servers_share_a_history(server, host):
         number = other.wait(lambda state: state["controls"]["version"] == 2)["controls"]["version"]
     host.send("compare", version=number, against=1)
     assert host.wait(lambda state: state["figures"]["version"] == 2)["figures"]["changes"] == ["head_start 0 → 1"]
+
+
+def test_each_game_of_a_file_is_offered(tmp_path):
+    (tmp_path / "one.py").write_text("class A(Game): ...\nclass Card(NamedTuple): ...")
+    (tmp_path / "two.py").write_text("class A(Game): ...\nclass B(kibitz.Game): ...")
+    own = [key for key, each in Library(str(tmp_path)).sources().items() if not each.is_bundled]
+    assert own == ["one.py", "two.py", "two.py:A", "two.py:B"]

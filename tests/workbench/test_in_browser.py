@@ -50,6 +50,7 @@ def test_the_designers_loop_by_keyboard(folder, pages):
         assert float(figures_of(page, 2, 1)["Seat 0 scores"][2]) == pytest.approx(2, abs=0.15)
         assert page.locator("#measured .changes").inner_text() == "Gem.points 4 → 7"
         assert page.evaluate("document.activeElement.ariaLabel") == "Gem Points"
+        assert page.locator(".changed").count() <= 3 or "No other" not in page.inner_text(".verdicts")
         with page.expect_download() as download:
             page.get_by_role("link", name="Export").press("Enter")
         with open(download.value.path(), encoding="utf-8") as file:
@@ -179,6 +180,28 @@ def test_practice_with_undo_a_hint_and_a_review(server, host, pages):
     assert re.search(r"Coin, and not Gem, cost \d", page.inner_text(".mistakes"))
     page.locator(".mistakes button").first.press("Enter")
     assert "You chose buy: Coin" in page.wait_for_selector(".replay").inner_text()
+
+    finished = page.url
+    page.get_by_text("Leave the replay").click()
+    page.get_by_text("Play again").click()
+    page.wait_for_selector("#prompt[data-state=choosing]")
+    assert page.url != finished
+
+
+def test_a_comment_that_is_sent_into_a_dead_connection_is_sent_again(host, pages):
+    def relay(socket):
+        server = socket.connect_to_server()
+        if not dropped:
+            socket.on_message(lambda text: (dropped.append(text), server.close(), socket.close()))
+
+    page, dropped = pages(), []
+    page.route_web_socket("**/socket", relay)
+    page.goto(*host.table("playtest", ["", "first", "first"]))
+    page.fill("textarea", "Too long.")
+    page.get_by_role("button", name="Send").click()
+    page.wait_for_selector("#remarks li")
+    assert (page.locator("#remarks li").all_text_contents(), page.input_value("textarea")) == (["Too long."], "")
+    assert "Too long." in dropped[0]
 
 
 def twin_seeds(rules):

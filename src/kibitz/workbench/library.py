@@ -14,6 +14,7 @@ from kibitz.workbench.snapshots import Source
 
 _MOST_BYTES = 2 << 20
 _GAME_CLASS = re.compile(r"^class \w+\(.*Game\b|^from kibitz\.games", re.MULTILINE)
+_GAME_NAME = re.compile(r"^class (\w+)\(.*Game\b", re.MULTILINE)
 
 
 class Library:
@@ -33,7 +34,7 @@ class Library:
             self.folder = self.folder if is_bundled else file.parent
 
     def sources(self) -> dict[str, Source]:
-        own = [Source(file.name, file, False) for file in self._files()]
+        own = [Source(file.name + suffix, file, False) for file in self._files() for suffix in _suffixes(file)]
         bundled = [Source(name, rules_file(name), True) for name in bundled_names()]
         return {each.key: each for each in [*filter(None, [self.first]), *own, *bundled]}
 
@@ -45,6 +46,12 @@ class Library:
                 if file.name.isprintable() and not file.name.startswith(".") and kind in (".py", ".rcy"):
                     found += [file] * bool(file.is_file() and (kind == ".rcy" or _GAME_CLASS.search(_text(file))))
         return found
+
+
+def _suffixes(file: Path) -> list[str]:
+    """A file with several games is offered once for each too."""
+    classes = _GAME_NAME.findall(_text(file)) if file.suffix.lower() == ".py" else []
+    return ["", *(f":{name}" for name in classes if len(classes) > 1)]
 
 
 def _text(file: Path) -> str:

@@ -11,7 +11,7 @@ from kibitz.workbench.history import PRACTICE, TableRecord
 from kibitz.workbench.processes import Process
 from kibitz.workbench.project import Project
 from kibitz.workbench.runs import EXPERT, short_name
-from kibitz.workbench.tables import Browser, Table, seats_shown
+from kibitz.workbench.tables import PERSON, Browser, Table, add_table, seats_shown
 from kibitz.workbench.workbench import Workbench
 
 _NICENESS = 2
@@ -72,6 +72,9 @@ class DesignersTablePage:
             case {"type": "undo"} if self._seat is not None:
                 self._cancel(*self._work)
                 self._seat.table.undo(self._seat.seat)
+            case {"type": "again"} if self._seat is not None:
+                agents = [short_name(each.agent) if each.agent else PERSON for each in self._record.seats]
+                self._send("again", number=add_table(self._project, agents, PRACTICE, None))
             case {"type": "hint"} if self._seat is not None:
                 self._hint(self._seat.table, self._seat.seat)
             case _ if self._seat is not None:

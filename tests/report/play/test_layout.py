@@ -133,3 +133,28 @@ def test_minus_one_is_a_piece_where_zero_is_an_empty_square(write):
     assert sorted(item.text for item in block(scene, "board").items) == [""] * 7 + ["-1", "1"]
     assert [len(each.spots) for each in scene.prompt.options] == [1] * 7
     assert (block(scene, "n").items[0].text, block(scene, "pair").kind) == ("1", "track")
+
+
+def test_a_variable_that_holds_a_card_of_a_pile_is_not_drawn_as_another(write):
+    rules = """
+from typing import NamedTuple
+
+class Card(NamedTuple):
+    name: str
+    power: int
+
+class Duel(Game):
+    def __init__(self):
+        super().__init__(1)
+        self.hand, self.table = Pile([Card("Ace", 3), Card("Page", 1)]), Pile()
+
+    def play(self):
+        first = choose(0, list(self.hand))
+        self.hand.move(first, self.table)
+        return [choose(0, [1, 2]) * first.power]
+"""
+    scene = scenes(write(rules), 2)[-1]
+    assert [(block(scene, name).kind, block(scene, name).items[0].text) for name in ("table", "first")] == [
+        ("cards", "Ace"),
+        ("value", "Ace"),
+    ]

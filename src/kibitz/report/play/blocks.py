@@ -65,7 +65,16 @@ class BlockMaker:
         distinct: dict[Any, Block] = {}
         for each in made:
             distinct.setdefault((str(each.contents) if each.kind == VALUE else each.key, each.title, each.seat), each)
+        self._name_repeated_cards(distinct.values())
         return list(distinct.values())
+
+    def _name_repeated_cards(self, blocks: Collection[Block]) -> None:
+        """A variable that holds a card of some pile must not look like one card more."""
+        held = {self._key((name,)) for name, value in self._view.variables.items() if self._is_card(value)}
+        piled = {item.label for each in blocks if each.kind == CARDS and each.key not in held for item in each.items}
+        for block in blocks:
+            if block.key in held and block.items[0].label in piled:
+                block.kind, block.items[0].face = VALUE, None
 
     def note_numbers(self, name: str | None, values: Iterable[Any]) -> None:
         if numbers := {each for each in values if type(each) is int and each >= 0}:

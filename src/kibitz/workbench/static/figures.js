@@ -3,6 +3,7 @@ import { button, byId, capitalised, counted, fill, h } from "./dom.js";
 
 const MOST_TALLIES = 6;
 const MOST_CHANGES = 12;
+const MOST_HEADLINES = 3;
 const NAMES = { decisions: "Decisions in a game", options: "Options in a game", tied: "Tied games", win: "Games won", score: "Score", minutes: "Minutes for a game", seconds: "Seconds for a move" };
 
 export function figureName(name, kind) {
@@ -50,16 +51,17 @@ export function showFigures({ figures, versions, faults }, send) {
 
 function run(shown, { is_done, is_coming, player }, isOwn) {
   const tallies = shown.rows.filter(row => row.kind === "tally");
-  const isIdle = row => row.kind === "options" || (row.kind === "tied" && !row.mean && !row.difference?.mean);
-  const noted = (shown.is_compared ? tallies.filter(row => row.changed) : tallies.filter(row => !row.name.includes("["))).slice(0, MOST_TALLIES);
+  const isIdle = row => row.kind === "options" || (row.kind === "tied" && !row.mean && !row.difference?.mean) || (row.kind === "decisions" && row.difference?.mean === 0);
+  const noted = [...tallies.filter(row => row.changed), ...tallies.filter(row => !row.changed && !row.name.includes("["))].slice(0, MOST_TALLIES);
   const first = [...shown.rows.filter(row => row.kind !== "tally" && !isIdle(row)), ...noted];
   const rest = shown.rows.filter(row => !first.includes(row));
+  const moved = rest.filter(row => row.changed).length;
   const isLearned = shown.agent.startsWith("kibitz.") && shown.is_compared;
   return [
     !isOwn && h("p.caution", `These are still the figures of version ${shown.version}${shown.against ? `, against version ${shown.against}` : ""}.`),
     shown.findings.length > 0 && h("ul.verdicts", verdicts(shown.findings)),
-    table(first, shown),
-    rest.length > 0 && h("details", { "data-key": "more" }, h("summary", counted(rest.length, "more figure")), table(rest, shown)),
+    h(".scroll", { "data-key": "figures" }, table(first, shown)),
+    rest.length > 0 && h("details", { "data-key": "more" }, h("summary", counted(rest.length, "more figure"), moved > 0 && `, of which ${moved} changed`), h(".scroll", { "data-key": "more figures" }, table(rest, shown))),
     h(
       "p.hint",
       `${counted(shown.games, "game")}${shown.is_compared ? " of each version, on the same dice and deals" : ""}, with ${player} in every seat. Under each figure is its ${shown.interval}.`,
@@ -74,7 +76,9 @@ function run(shown, { is_done, is_coming, player }, isOwn) {
 function verdicts(findings) {
   const isCaveat = words => /^(No |A win share)/.test(words);
   const changes = findings.filter(words => !isCaveat(words));
-  return [changes.slice(0, 3).map(words => h("li.moved", words)), findings.filter(isCaveat).map(words => h("li", words))];
+  const more = changes.length > MOST_HEADLINES && h("li.more", "More changes stand out. They are in orange below.");
+  const afterMore = words => (more ? words.replace("No other change", "None of the rest") : words);
+  return [changes.slice(0, MOST_HEADLINES).map(words => h("li.moved", words)), more, findings.filter(isCaveat).map(words => h("li", afterMore(words)))];
 }
 
 function table(rows, { is_compared, version, against }) {
@@ -88,7 +92,7 @@ function table(rows, { is_compared, version, against }) {
     is_compared && h("td.before", estimate(row.before)),
     h("td", estimate(row.now)),
     is_compared && h("td.change", estimate(row.change)),
-    h("td.drawn", is_compared ? row.difference && whisker(row.difference, row.is_share ? shareReach : reach(row)) : row.is_share && share(row)),
+    h("td.drawn", is_compared ? row.difference && (row.is_share || row.difference.mean !== 0) && whisker(row.difference, row.is_share ? shareReach : reach(row)) : row.is_share && share(row)),
   ))));
 }
 

@@ -81,7 +81,7 @@ async function showFindings({ findings: { shown, version, is_coming } }) {
     version > 0 && h(
       "p.intro",
       about, " ",
-      is_coming && !(isCurrent && shown.agent) && h("b", isCurrent ? "The expert's are on their way." : `Those of version ${version} are on their way.`),
+      is_coming && !(isCurrent && shown.agent) && h("b", isCurrent ? "The expert's findings are on their way." : `Those of version ${version} are on their way.`),
       !is_coming && !isCurrent && button(`Make the findings of version ${version}`, run(false)),
       !is_coming && isCurrent && !shown.agent && button("Ask the expert, who also judges each card", run(true)),
     ),

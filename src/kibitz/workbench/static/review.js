@@ -21,10 +21,11 @@ export function showReview({ review, work, failure }, { ask, cancel, goTo }) {
     place,
     heading,
     h("figure", h("figcaption", h("b", chart.title), " ", h("span", chart.note)), h(".chart"), h("script", { type: "application/json" }, JSON.stringify(chart.spec))),
-    h("h3", "The costliest moves"),
+    h("h3", "The costliest moves", result.playout === "random" && ", if all then played at random"),
     mistakes.length ? h("ol.mistakes", mistakes.map(mistake)) : h("p.quiet", "No move stands out from chance as worse than another option."),
+    mistakes.length > 0 && h("p.quiet", "Dashed lines mark these in the chart. A cost is the gap to the better option, which the chart does not draw."),
     result.moments.length < result.choices && h("p.quiet", `Only ${result.moments.length} of ${counted(result.choices, "choice")} were looked at.`),
-    result.playout === "random" && h("p.quiet", "Random play is a rough guide. The expert is a better one, and may need some minutes to learn this version. ", button("Review with the expert", () => ask(true))),
+    result.playout === "random" && h("p.quiet", "Random play is a rough guide, and can disagree with a hint, which expects good replies. The expert is a better guide, and may need some minutes to learn this version. ", button("Review with the expert", () => ask(true))),
   );
   drawCharts();
 }

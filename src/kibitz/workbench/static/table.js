@@ -75,6 +75,7 @@ const send = connect({
     draw(false);
     document.querySelector(".hinted")?.focus();
   },
+  again: ({ number }) => (location.href = `../${number}/`),
   review: message => ((reviews[message.seat] = message), drawReview()),
   replay(message) {
     const step = wantedStep ?? replay?.frames[replay.at].step ?? 0;
@@ -169,8 +170,8 @@ function drawPrompt() {
     const learning = jobs.map(job => working(job, job.title, cancel(job.number)));
     parts = failures.replay ? h("pre", failures.replay) : learning.length ? learning : h("p.working", progress(), " ", "Setting the table. The first time, that takes some seconds.");
   } else if (shown.ending) {
-    const replayButton = header.kind === "practice" && button("Replay", () => watch(0));
-    parts = h(".question.over", endingWords(shown.ending, table), replayButton, header.kind === "playtest" && h("span.how", "Thank you. Leave a comment if you like."));
+    const buttons = header.kind === "practice" && [button("Replay", () => watch(0)), button("Play again", () => send({ type: "again" }))];
+    parts = h(".question.over", endingWords(shown.ending, table), buttons, header.kind === "playtest" && h("span.how", "Thank you. Leave a comment if you like."));
   } else if (choosing) parts = choosing.draw(table);
   else {
     const others = shown.waiting.filter(seat => seat !== header.seat);
