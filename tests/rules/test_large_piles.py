@@ -4,7 +4,7 @@ import pytest
 
 import kibitz
 from kibitz.engine.native.engine import NativeWorker
-from kibitz.rules import large_piles, pile
+from kibitz.rules import dialect, large_piles, pile
 from kibitz.rules.loading.open_rules import open_rules
 from kibitz.rules.state.reachable import find_reachable
 from kibitz.rules.state.starting_cards import may_have_a_large_bag
@@ -164,7 +164,7 @@ MOVES = [
 def test_ten_times_the_tokens_take_far_fewer_than_a_hundred_times_the_comparisons(write, monkeypatch, moves, lags):
     path, made = write(BAG.format(moves)), []
     monkeypatch.setattr(pile, "piles_may_lag", lambda: lags)
-    for module in (pile, large_piles):
+    for module in (dialect, large_piles):
         monkeypatch.setattr(module, "comes_before", lambda left, right: made.append(None) or left < right)
 
     def comparisons(tokens):
