@@ -24,6 +24,14 @@ def test_kuhn_poker_has_its_known_value_and_strategy(cli):
     assert "fold 66.7%, call 33.3%" in cli("solve", "kuhn_poker", "-a", "equilibrium").stdout
 
 
+def test_kuhn_poker_is_as_exploitable_as_openspiel_measures():
+    pytest.importorskip("pyspiel")
+    from benchmarks.exploitability import exploitability_of_table
+
+    solved = kibitz.solve("kuhn_poker", "equilibrium")
+    assert exploitability_of_table("kuhn_poker", solved.strategy) == pytest.approx(solved.exploitability, abs=1e-10)
+
+
 @pytest.mark.skipif(not LEDUC.exists(), reason="../shared is not beside the checkout")
 def test_leduc_is_as_exploitable_as_openspiel_measures():
     pytest.importorskip("pyspiel")
