@@ -13,7 +13,7 @@ from benchmarks.measuring import print_table, whole_process
 GAME, STRATEGY, TARGET = "river_barons", "raider", 0.6
 TRIAL = Path(__file__).parent / "limits" / "learning" / "river_barons.c"
 # Each length is a whole training of its own, and the first that reaches the target counts.
-SECONDS_IN_C, EFFORTS = (10, 14, 20, 28, 40), (0.05, 0.07, 0.1, 0.14, 0.2)
+SECONDS_IN_C, EFFORTS = (10, 14, 20, 28, 40), (0.1, 0.14, 0.2, 0.28, 0.4, 0.56)
 TEST_GAMES = 4000
 
 
@@ -29,7 +29,9 @@ def report() -> None:
             rows.append(["C, one thread", f"{seconds:.1f}", f"{their_win:.1%}", ""])
         print_table(f"Learning {GAME}, to {TARGET:.0%} against {STRATEGY}", ["Learner", "Seconds", "Wins", "MB"], rows)
         print(f"\nTwo threads are {one.result['seconds'] / two.result['seconds']:.2f} times as fast as one.")
-        if shutil.which("gcc"):
+        if win < TARGET:
+            print("Even the longest training fell short of the target, so its time cannot be compared with C's.")
+        elif shutil.which("gcc"):
             print(f"One thread takes {one.result['seconds'] / seconds:.2f} times as long as C.")
         expert, mcts = (_seconds_per_game(*each) for each in ((f"expert:file={player}", 1000), ("mcts", 1)))
         print(f"A game takes {expert * 1000:.2f} ms between experts, and {mcts / expert:,.0f} times as long with mcts.")
