@@ -2,6 +2,7 @@
 
 import hmac
 import json
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -125,8 +126,9 @@ class Socket(Guarded, WebSocketHandler):
 
     _page: Page | None = None
 
+    @abstractmethod
     def page(self, *arguments: str) -> Page:
-        raise NotImplementedError
+        """The one that this socket's address names."""
 
     def rate(self) -> limits.Rate:
         return limits.Rate(limits.MOST_MESSAGES)
