@@ -94,7 +94,8 @@ def test_a_crash_or_an_endless_loop_takes_down_only_its_own_work(server, host):
     bystander.answer(waiting)
     assert bystander.question()["turn"] == 1
     (server.folder / "trap.py").write_text(TRAP + "\nos._exit(4)\n")
-    assert "exit status 4" in designer.wait(lambda state: state["faults"]["rules"])["faults"]["rules"]
+    # The file may first be read while it is still empty.
+    assert designer.wait(lambda state: "exit status 4" in (state["faults"]["rules"] or ""))
     designer.close()
 
 

@@ -12,7 +12,17 @@ from kibitz.engine.learned.host import new_experience
 from kibitz.engine.training.optimiser import Optimiser, Rewards, Step
 from kibitz.players.learned import ppo, rows
 from kibitz.players.learned.experience import PlayedGame
-from kibitz.players.learned.network import FIRST_TRAIT, HIDDEN_BIAS, LEAK, VALUE, Decision, Layers, Weights, evaluate
+from kibitz.players.learned.network import (
+    FIRST_TRAIT,
+    HIDDEN_BIAS,
+    INPUT_BIAS,
+    LEAK,
+    VALUE,
+    Decision,
+    Layers,
+    Weights,
+    evaluate,
+)
 from kibitz.players.learned.player import Model, aligned
 from kibitz.players.learned.rows import NARROW, WIDE, term
 from kibitz.rules.records import Pointer, Registers, allocate, numbers_of, overlay, size_of
@@ -141,7 +151,7 @@ def one_choice_games(random, model, count):
 STEP = Step(Rewards(share=1.0), rate=0.01, entropy=0.3, barrier=0.2, value_weight=2.0, decay=0.8, minibatch=512)
 
 
-def test_a_step_goes_up_the_gradient_of_the_objective():
+def test_adams_step_goes_up_the_gradient_of_the_objective():
     random = np.random.default_rng(2)
     model = random_model(random)
     experience, games = one_choice_games(random, model, 12)
@@ -160,16 +170,29 @@ def test_a_step_goes_up_the_gradient_of_the_objective():
     assert optimiser.learn([experience], STEP, None, 1) == 12
 
     tables, largest = [model.wide.astype(float), model.narrow.astype(float)], 0.0
-    for table, after in zip(tables, (optimiser.model.wide, optimiser.model.narrow), strict=True):
+    for table, steps in zip(tables, (optimiser.steps.wide, optimiser.steps.narrow), strict=True):
         for row in range(0, len(table), 3):
             place, start = (row, int(random.integers(table.shape[1]))), objective(*tables)
             table[place] += 1e-6
             slope = (objective(*tables) - start) / 1e-6
             table[place] -= 1e-6
             size = abs(slope) * np.sqrt(ppo.SECOND_MOMENT) + ppo.ADAM_FLOOR
-            assert after[place] - table[place] == pytest.approx(STEP.rate * ppo.FIRST_MOMENT * slope / size, abs=2e-4)
-            largest = max(largest, abs(after[place] - table[place]))
-    assert largest > STEP.rate / 2
+            assert steps[place] == pytest.approx(STEP.rate * ppo.FIRST_MOMENT * slope / size, abs=2e-5)
+            largest = max(largest, abs(steps[place]))
+    assert largest > STEP.rate / 10
+    assert objective(optimiser.model.wide.astype(float), optimiser.model.narrow.astype(float)) > objective(*tables)
+
+
+def test_a_unit_that_no_decision_uses_is_brought_back():
+    random = np.random.default_rng(6)
+    model = random_model(random)
+    model.wide[:, 5] = 0
+    optimiser = Optimiser(model, 1, random)
+
+    optimiser.learn([one_choice_games(random, model, 60)[0]], STEP, None, 1)
+
+    assert not optimiser.steps.wide[:, 5].round(9).any()
+    assert optimiser.model.wide[INPUT_BIAS, 5] > STEP.rate
 
 
 def test_the_number_of_threads_changes_no_bit_of_what_is_learned():

@@ -63,3 +63,10 @@ def test_rows_carry_over_by_name_and_what_is_new_adds_nothing():
     for gold in range(1, 7):
         view = {"gold": gold, "wood": 3}
         assert summed(new, carried, view | {"coal": 2}) == pytest.approx(summed(old, table, view), abs=1e-5)
+
+
+def test_the_size_of_a_trait_runs_through_an_option_of_0():
+    traits = Inputs().fitted_to(sample_of([{"bid": n % 6} for n in range(200)]), are_traits=True)
+    sizes_only = np.eye(traits.rows)[-1]
+
+    assert [summed(traits, sizes_only, {"bid": bid}) for bid in range(1, 6)] == pytest.approx([0.6, 1.2, 1.8, 2.4, 3])

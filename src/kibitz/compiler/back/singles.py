@@ -86,6 +86,33 @@ def _sum_rows(rows: _Rows, to: str, table: str, terms: str, count: str) -> str:
     return rows.store(to, total)
 
 
+def _four_products(rows: _Rows, to: str, left: str, down: str, across: str, right: str, step: str, count: str) -> str:
+    """Four sums of the same rows, each by its own factors. Those of `to` and of `right` are `step` bytes apart."""
+    w, index, after_last = rows.w, rows.w.name(), rows.w.name()
+    again, body, after, sums = w.name("again"), w.name("body"), w.name("after"), [(w.name(), w.name()) for _ in "1234"]
+
+    def moved(address: str, times: int | str, by: str) -> str:
+        return w.value(f"add i64 {address}, {w.value(f'mul i64 {times}, {by}')}")
+
+    w.start(before := w.name("before"))
+    w.start(again)
+    for total, larger in sums:
+        w.do(f"{total} = phi {rows.type} [zeroinitializer, %{before}], [{larger}, %{body}]")
+    w.do(f"{index} = phi i64 [0, %{before}], [{after_last}, %{body}]")
+    w.branch(w.test("slt", index, count), body, after)
+    w.start(body)
+    row, factors = rows.load(moved(right, index, step)), moved(left, index, across)
+    for place, (total, larger) in enumerate(sums):
+        factor = w.value(f"load float, ptr {w.as_pointer(moved(factors, place, down))}, align 4")
+        w.do(f"{larger} = fadd {rows.type} {total}, {rows.do('fmul', row, rows.spread(factor))}")
+    w.do(f"{after_last} = add i64 {index}, 1")
+    w.jump(again)
+    w.start(after)
+    for place, (total, _) in enumerate(sums):
+        rows.store(moved(to, place, step), total)
+    return "0"
+
+
 def _dot(rows: _Rows, left: str, right: str) -> str:
     """The upper half is added to the lower, until one number is left."""
     row, width = rows.do("fmul", rows.load(left), rows.load(right)), rows.width
@@ -138,6 +165,7 @@ _OPERATIONS: dict[str, Callable[..., str]] = {
     "term": _term,
     "value": lambda rows, term: rows.widened(rows.value_in(term)),
     "sum_rows": _sum_rows,
+    "four_products": _four_products,
     "dot": _dot,
     "add_scaled": _add_scaled,
     "leak": _leak,

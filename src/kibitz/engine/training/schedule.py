@@ -1,15 +1,16 @@
 """How long a training is, and its settings on the way. They follow from measures of the game, and suit every game."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.learned.subjects import Subjects
 from kibitz.engine.training.optimiser import Rewards, Step
 
-RATE = 2e-3  # of Adam, at first. It fades to nothing
-ROUND, LEAST_ROUND, MINIBATCH = 4096, 512, 512  # decisions
+RATE = 2.8e-3  # of Adam, at first. It fades
+SHORT_TRAINING = 1_000_000  # decisions. Against opponents, whose choices add noise, a longer one takes smaller steps
+ROUND, LEAST_ROUND, MINIBATCH = 8192, 512, 512  # decisions
 # How much of a later decision's advantage goes to the one before. It falls as the values come to be trusted. A seat
 # with few choices goes by its result, which is hardly noisier than a value, and has no bias.
 # Opponents' choices add noise to all that comes later, so against them it is lower.
@@ -19,13 +20,16 @@ VALUE_WEIGHT = 4.0
 ENTROPY, LEAST_ENTROPY = 0.2, 0.035
 LASTING_ENTROPY = 0.1  # the share of it that stays to the end, where a player must mix its choices
 BARRIER = 0.15  # as a share of the entropy bonus
+# Mixed play goes round in circles. They shrink under a firm pull to the middle and to the recent past, and when what
+# is learned is soon played. A small game can afford all that, and is taught with such care.
+CAREFUL_BARRIER, CAREFUL_RESTRAINT, CAREFUL_ROUND, LASTING_RATE = 0.5, 0.05, 2048, 0.15
 # A lead in points, or a tally, shows the way early. They fade, and the win takes over.
 LEAD_WEIGHT = TALLY_WEIGHT = SCORE_WEIGHT = 0.5
 TAUGHT_UNTIL = 0.5  # the weight of a teacher's games fades to nothing by here
 
 # The usual training has so many decisions for each row of its network, unless they would take too much work.
 DECISIONS_PER_ROW, LEAST_DECISIONS = 60_000, 3_000_000
-_MOST_WORK = 190e9  # in the units of `Survey.work`
+_MOST_WORK = 120e9  # in the units of `Survey.work`
 _PYTHON_SLOWNESS = 400
 _LEAST_ROUNDS = 150
 
@@ -68,10 +72,15 @@ class Schedule:
     @classmethod
     def of(cls, survey: Survey, effort: float, begin: float, *, must_mix: bool, is_native: bool) -> "Schedule":
         work = survey.work * (1 if is_native else _PYTHON_SLOWNESS)
-        usual = min(max(DECISIONS_PER_ROW * survey.rows, LEAST_DECISIONS) * (1 + must_mix), _MOST_WORK / work)
+        usual = min(max(DECISIONS_PER_ROW * survey.rows, LEAST_DECISIONS) * (1 + 2 * must_mix), _MOST_WORK / work)
         decisions = int(usual * effort) if survey.features else 0
-        size = min(max(decisions // _LEAST_ROUNDS, LEAST_ROUND), ROUND)
-        return cls(decisions, begin, size, must_mix, 1 - usual * work / _MOST_WORK)
+        schedule = cls(decisions, begin, ROUND, must_mix, 1 - usual * work / _MOST_WORK)
+        largest = round(ROUND + (CAREFUL_ROUND - ROUND) * schedule.care)
+        return replace(schedule, round=min(max(decisions // _LEAST_ROUNDS, LEAST_ROUND), largest))
+
+    @property
+    def care(self) -> float:
+        return min(2 * self.ease, 1.0) * self.must_mix
 
     def progress(self, decisions: int) -> float:
         return min(self.begin + decisions / self.decisions, 1.0) if self.decisions else 1.0
@@ -88,13 +97,14 @@ class Schedule:
             Rewards(0, SCORE_WEIGHT, 0, tally) if goal.for_score else Rewards(1, lead * goal.climbs_score, lead, tally)
         )
         entropy = 0.0 if imitates else max(ENTROPY / math.sqrt(max(choices, 1)), LEAST_ENTROPY)
-        # Mixed play's circles shrink at a low rate and under a firm pull to the middle. A small game can afford both.
-        care = min(1.5 * self.ease, 1.0) * self.must_mix
+        care = self.care
         fading = left * (1 - care + care * left * left)
         entropy *= fading + (1 - fading) * LASTING_ENTROPY * (1 + care) * self.must_mix
-        barrier = BARRIER * (1 + care) * entropy
+        barrier = (BARRIER + (CAREFUL_BARRIER - BARRIER) * care) * entropy
         minibatch = min(MINIBATCH, self.round // 4)
         first, last = OPPOSED_DECAYS if goal.is_opposed else DECAYS
         decay = max(last + (first - last) * left, 1 - LOSS_FOR_A_CHOICE * choices)
         copying = 1.0 if imitates else max(1 - (1 - left) / TAUGHT_UNTIL, 0.0)
-        return Step(rewards, RATE * fading, entropy, barrier, VALUE_WEIGHT, decay, minibatch, copying)
+        slower = math.sqrt(math.sqrt(SHORT_TRAINING / max(self.decisions, SHORT_TRAINING))) if goal.is_opposed else 1.0
+        rate, restraint = RATE * max(slower, care) * max(left, LASTING_RATE * care), CAREFUL_RESTRAINT * care
+        return Step(rewards, rate, entropy, barrier, VALUE_WEIGHT, decay, minibatch, copying, care, restraint)

@@ -19,7 +19,7 @@ from kibitz.engine.learned.records import LEARNS, LOGGED_TERMS, PUPIL
 from kibitz.engine.training.optimiser import Optimiser
 from kibitz.engine.training.practice import EARLIER, LEARNER, Practice, Task
 from kibitz.engine.training.schedule import LEAST_ROUND, TAUGHT_UNTIL, Goal, Schedule, Survey
-from kibitz.players.learned.inputs import OPTION_BUCKETS, Table
+from kibitz.players.learned.inputs import Table
 from kibitz.players.learned.network import FIRST_INPUT, HIDDEN_BIAS
 from kibitz.players.learned.player import Model
 
@@ -88,13 +88,13 @@ class Trainer:
         self.game_length = max(table.logged / (totals.finished + totals.unfinished), 0.1)
         seats = (totals.finished + totals.unfinished) * self._players
         self._bar_chance = min(_BARS * seats / max(table.met, 1), _MOST_BAR_CHANCE)
-        inputs, traits = self.model.inputs.fitted_to(views), self.model.traits.fitted_to(options, OPTION_BUCKETS)
+        inputs, traits = self.model.inputs.fitted_to(views), self.model.traits.fitted_to(options, are_traits=True)
         self.optimiser.take_inputs(inputs, traits)
         self._earlier = deque((each.carried(inputs, traits) for each in self._earlier), _MOST_EARLIER_SELVES)
         self._spare_models, self._mean, self._weight = [], None, 0.0
         if self._is_blank:
             self._is_blank = False
-            self._scatter(self.model.wide[FIRST_INPUT:], 0.1)
+            self._scatter(self.model.wide[FIRST_INPUT:], 0.03)
             self._scatter(self.model.narrow[:HIDDEN_BIAS], 0.15)
         count, features = max(table.logged, 1), len(views.terms) / max(int((views.terms == 0).sum()), 1)
         return Survey(table.tokens / count, features, table.traits / count, inputs.rows + traits.rows, totals)
@@ -121,8 +121,8 @@ class Trainer:
         """One stage. It yields after each round."""
         target, in_flight, size = self.decisions + decisions, deque[_Round](), self.schedule.round
         self.recent = self._no_totals()
-        # Playing takes about twice as long as learning.
-        learners = max(self.practice.threads // 3, 1)
+        # Playing takes a little longer than learning.
+        learners = max(self.practice.threads // 2, 1)
         with ThreadPoolExecutor(learners, "kibitz learner") as pool:
             while self.decisions < target or in_flight:
                 while len(in_flight) < _ROUNDS_IN_FLIGHT and self.decisions + size * len(in_flight) < target:

@@ -18,6 +18,7 @@ Table = NDArray[np.float32]
 
 # For one feature. An option that is a whole number is often a place or a card, which has to be told from the next.
 VIEW_BUCKETS, OPTION_BUCKETS, FRACTION_BUCKETS = 64, 1024, 32
+_SIZE = 3  # of a feature at its farthest. Beside a bucket's 1, it makes smooth trends the first thing learned
 _LEAST_SEEN, _LEAST_SEEN_ALIKE = 2, 50
 
 
@@ -80,12 +81,12 @@ class Inputs:
                 code.size_row, code.centre, code.per_scale = first_row + row + each.buckets, each.centre, 1 / each.scale
         return codes
 
-    def fitted_to(self, sample: Sample, most_buckets: int = VIEW_BUCKETS) -> "Inputs":
+    def fitted_to(self, sample: Sample, *, are_traits: bool = False) -> "Inputs":
         """With the features that the sample shows to tell something new, and with buckets for the values in it."""
         found = {each.name: each for each in self.listed}
         seen, room = _telling(sample, found.keys()), MOST_ROWS - self.rows
         for name in sorted(seen, key=lambda name: (-seen[name].times, name)):
-            fitted = _fitted(name, seen[name], found.get(name), most_buckets)
+            fitted = _fitted(name, seen[name], found.get(name), are_traits)
             if (more := fitted.rows - (found[name].rows if name in found else 0)) <= room:
                 found[name], room = fitted, room - more
         return Inputs(tuple(found[name] for name in sorted(found)))
@@ -139,8 +140,8 @@ def _brevity(name: str) -> tuple[int, str]:
     return len(name), name
 
 
-def _fitted(name: str, seen: Seen, before: Input | None, most_buckets: int) -> Input:
-    low, high = seen.low, seen.high
+def _fitted(name: str, seen: Seen, before: Input | None, is_trait: bool) -> Input:
+    low, high, most_buckets = seen.low, seen.high, OPTION_BUCKETS if is_trait else VIEW_BUCKETS
     if before is not None:
         old_low, old_high = before.lowest * before.unit, (before.lowest + before.buckets - 1) * before.unit
         # Good play may keep to a small part of what random play reaches, and needs to tell its values apart.
@@ -153,6 +154,12 @@ def _fitted(name: str, seen: Seen, before: Input | None, most_buckets: int) -> I
     lowest, highest = (math.floor(value / unit + 0.5) for value in (low, high))
     if high == low:
         return Input(name, unit, lowest, 1, 0.0, 0.0)
-    # A count that is mostly 1 then costs only one row.
-    centre = before.centre if before and before.scale else float(round(seen.mean)) if is_whole else seen.mean
-    return Input(name, unit, lowest, highest - lowest + 1, centre, max(high - centre, centre - low))
+    if before and before.scale:
+        centre = before.centre
+    elif is_trait and min(abs(low), abs(high)) <= high - low:
+        # A 0 has no terms. From any other centre, the option 0 would be scored as if it lay there.
+        centre = 0.0
+    else:
+        # A count that is mostly 1 then costs only one row.
+        centre = float(round(seen.mean)) if is_whole else seen.mean
+    return Input(name, unit, lowest, highest - lowest + 1, centre, max(high - centre, centre - low) / _SIZE)

@@ -1,7 +1,7 @@
 """Proximal policy optimisation (Schulman and others, 2017). It is only ever compiled, and knows no game.
 
 Each minibatch takes two passes. `differentiate` works out what each decision asks of the layers, and `descend` adds
-that to the rows and takes a step of Adam. Either can be cut into parts for several threads, and no bit changes.
+that up by rows and finds the steps of Adam. Either can be cut into parts for several threads, and no bit changes.
 """
 
 import math
@@ -28,11 +28,11 @@ from kibitz.rules.records import Array, Pointer, Record, Registers, Words, addre
 
 CLIP = 0.2  # how far one round may move an option's probability
 MOST_RATIO = 3.0
+USUAL_CHANCE, LEAST_CHANCE = 0.3, 0.01  # of an option, for `evenness`
 MOST_SPREADS = 20.0  # that a figure can lie from its mean, as a reward
 # A game that is broken off is worse than any that ends, and its whole length is to blame. Or a seat would stall.
 STALLING_COST, STALLING_DECAY = 0.25, 0.99
-WEIGHT_DECAY = 0.01
-FIRST_MOMENT, SECOND_MOMENT, ADAM_FLOOR = 0.1, 0.01, 0.01
+FIRST_MOMENT, SECOND_MOMENT, ADAM_FLOOR = 0.1, 0.01, 0.5
 
 
 class Slopes(Record):
@@ -69,13 +69,17 @@ class Round(Record):
     players: int
     weights: Weights
     moments: Weights  # three rows for each of the weights'
+    steps: Weights  # those of Adam, for the rows that the minibatch has touched
     wide_rows: int
     narrow_rows: int
-    touched: Pointer[Words]  # by row, the wide ones first
+    touched: Pointer[Words]  # how often, by row. The wide ones come first
     # Settings.
     rate: float
     entropy: float  # the weight of its bonus
     barrier: float  # the weight of the mean logarithm of the policy, which keeps any option from being given up
+    # An unlikely option's slope is faint, so it is slow to come back. At 1 this makes every option's pull as noisy as
+    # the next, half way to the natural gradient. The policy at which the pulls cancel is the same.
+    evenness: float
     value_weight: float
     decay: float  # the lambda of generalised advantage estimation
     copying: float  # the weight of a teacher's choice, which is simply right
@@ -167,10 +171,16 @@ def _pull_on_scores(batch: Round, slopes: Slopes, per_spread: float) -> None:
     mean_score, lift = 0.0, batch.barrier / decision.options
     for option in range(decision.options):
         mean_score += layers.policy[option] * layers.scores[option]
-    at = decision.inputs
+    total = 0.0
     for option in range(decision.options):
         cost = batch.barrier + batch.entropy * (layers.scores[option] - mean_score)
         pull = lift - layers.policy[option] * (push + cost) + (push if option == decision.chosen else 0.0)
+        if batch.evenness:
+            pull *= 1 + batch.evenness * (math.sqrt(USUAL_CHANCE / (layers.policy[option] + LEAST_CHANCE)) - 1)
+        layers.scores[option], total = pull, total + pull
+    at = decision.inputs
+    for option in range(decision.options):
+        pull = layers.scores[option] - layers.policy[option] * total
         end = add_words(add_words(at, 1), decision.terms[at])
         while (at := add_words(at, 1)) < end:
             layers.traits[row_of(decision.terms[at])].pull += pull * value_of(decision.terms[at])
@@ -203,14 +213,14 @@ def descend() -> None:
     for place in range(PPO.size):
         slopes = batch.slopes[place]
         _add(WIDE, batch.moments.wide, 0, slopes.decision.terms, slopes.decision.inputs, slopes.wide, low, high)
-    _step(WIDE, batch.weights.wide, batch.moments.wide, 0, low, high)
+    _step(WIDE, batch.steps.wide, batch.moments.wide, 0, low, high)
     low, high = batch.narrow_rows * part // parts, batch.narrow_rows * (part + 1) // parts
     moments, first = batch.moments.narrow, batch.wide_rows
     for place in range(PPO.size):
         slopes = batch.slopes[place]
         _add(NARROW, moments, first, slopes.active, slopes.active_count, slopes.narrow, low, high)
         _add(NARROW, moments, first, slopes.pulls, slopes.pull_count, slopes.narrow_layer, low, high)
-    _step(NARROW, batch.weights.narrow, moments, first, low, high)
+    _step(NARROW, batch.steps.narrow, moments, first, low, high)
 
 
 def _add(width: int, moments: int, first: int, terms: Words, count: int, slope: Words, low: int, high: int) -> None:
@@ -218,16 +228,15 @@ def _add(width: int, moments: int, first: int, terms: Words, count: int, slope: 
     for at in range(count):
         if low <= (row := row_of(terms[at])) < high:
             add_scaled(width, _row_at(moments, row, 3 * width), address(slope), value_of(terms[at]))
-            touched[row] = 1
+            touched[row] = add_words(touched[row], 1)
 
 
-def _step(width: int, weights: int, moments: int, first: int, low: int, high: int) -> None:
+def _step(width: int, steps: int, moments: int, first: int, low: int, high: int) -> None:
     touched, rate = overlay(Words, PPO.round.touched, first), PPO.round.rate
     for row in range(low, high):
         if touched[row]:
-            touched[row], its_moments = 0, _row_at(moments, row, 3 * width)
-            add_scaled(width, _row_at(weights, row, width), _row_at(weights, row, width), -WEIGHT_DECAY * rate)
-            adam(width, _row_at(weights, row, width), its_moments, rate, FIRST_MOMENT, SECOND_MOMENT, ADAM_FLOOR)
+            clear_row(width, step := _row_at(steps, row, width))
+            adam(width, step, _row_at(moments, row, 3 * width), rate, FIRST_MOMENT, SECOND_MOMENT, ADAM_FLOOR)
 
 
 def _row_at(table: int, row: int, width: int) -> int:

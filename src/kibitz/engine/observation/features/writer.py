@@ -138,8 +138,11 @@ def _write_linked(at: int, option: int, holder: int) -> None:
         found = part if place <= index < place + count else 0
         if whole.kind == outline.DICT:
             found = tokens[part + 1].end if tokens[part + 1].key == wanted.key else 0
-        if found and whole.kind < PILE and state.homes[found] != NOWHERE:
-            _write_thing(found, option, state.homes[found])
+        if found and whole.kind < PILE and (home := state.homes[found]) != NOWHERE:
+            if whole.kind == outline.DICT and tokens[found].kind == PILE and _is_stock(found, kind_at(at)):
+                _write_stock(found, child(option, nodes.THING, state.nodes[home].generic))
+            else:
+                _write_thing(found, option, home)
         elif found and tokens[found].kind == CARDS and whole.value & SHOWS_PLACES:
             card = state.cards[tokens[found].value + index - place]
             add_with_traits(child(child(option, nodes.THING, state.nodes[holder].generic), nodes.IS, card.kind))
@@ -197,9 +200,31 @@ def _write_members(at: int, node: int, owner: int, is_home: bool) -> None:
             kind = kind_at(member) if key.key != 0 else NOWHERE
             add_child(node, nodes.HAS, kind, 1.0)
             entry, its_owner = child(node, nodes.KEY, kind) if is_dict else NOWHERE, owner
+            if is_dict and is_home and owner == NO_SEAT and not is_hidden(entry) and _is_stock(key.end, kind):
+                state.nodes[entry].token_stamp, state.nodes[entry].token = state.view_stamp, key.end
+                state.homes[key.end], part = entry, tokens[part].end
+                _write_stock(key.end, entry)
+                continue
         if is_dict:
             write(key.end, entry, its_owner, is_home)
         part = tokens[part].end
+
+
+@shared
+def _is_stock(at: int, kind: int) -> bool:
+    """Whether it is an open pile of nothing but copies of the card that it goes by. Then its size tells all."""
+    state, pile, run = features(), account().tokens[at], account().tokens[at + 1]
+    if pile.kind != PILE or state.is_released or pile.value >> FIRST_VIEWER_BIT or pile.end != at + 2:
+        return False
+    others = int(run.kind != CARDS)
+    for place in range(run.value, run.value + run.step):
+        others |= state.cards[place].kind ^ kind
+    return others == 0
+
+
+@shared
+def _write_stock(at: int, node: int) -> None:
+    add_child(node, nodes.SIZE, 0, float(account().tokens[at + 1].step))
 
 
 def _write_record(at: int, node: int, owner: int, is_home: bool) -> None:
