@@ -1,4 +1,4 @@
-"""How well `expert` plays at its usual effort, for three seeds of learning. It takes most of a day on two cores."""
+"""How well `expert` plays at its usual effort, for three seeds of learning. It takes about six hours on two cores."""
 
 import random
 import re

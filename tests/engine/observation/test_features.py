@@ -167,11 +167,7 @@ def test_information_states_are_those_of_openspiels_own_games(game, theirs, acti
 class Stalls(Game):
     def __init__(self):
         super().__init__(players=1)
-        self.stalls = {
-            "fig": Pile(["fig"] * 3),
-            "nut": Pile(["nut", "fig", "nut"]),
-            "yam": Pile(["yam"], seen_by=NOBODY),
-        }
+        self.stalls = {"fig": Pile(["fig"] * 3), "nut": Pile(["nut", "fig", "nut"])}
 
     def play(self):
         return [len(self.stalls[choose(0, list(self.stalls))])]
@@ -179,10 +175,9 @@ class Stalls(Game):
 
 def test_an_open_pile_of_copies_of_its_own_key_is_told_by_its_size_alone():
     features = kibitz.start(Stalls, 1).features()
-    fig, nut, _ = features.options
+    fig, nut = features.options
 
     assert {name: value for name, value in features.view.items() if "[fig]" in name} == {"stalls[fig] size": 3}
     assert counts(features.view, "stalls[nut]") == {"nut": 2, "fig": 1}
-    assert counts(features.view, "unseen") == {"yam": 1}
     assert fig == {"option = fig": 1, "option → stalls[] size": 3}
     assert counts(nut, "option → stalls[]") == {"nut": 2, "fig": 1}

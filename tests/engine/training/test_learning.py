@@ -2,13 +2,17 @@
 
 from math import sqrt
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import kibitz
 from kibitz.engine.core import learning_progress
+from kibitz.engine.core.totals import Totals
 from kibitz.engine.training.teaching import School
+from kibitz.engine.training.trainer import Trainer
 from kibitz.players.learned import files
+from kibitz.rules.seat_layout import seating_of
 from tests.engine.training import toys
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*still getting stronger")
@@ -99,7 +103,7 @@ def test_every_command_warns_of_a_player_that_a_strategy_beats():
 
 
 def test_it_mixes_where_it_must_and_a_best_reply_shows_who_does_not():
-    picked = kibitz.simulate(toys.Lopsided, "expert:effort=0.5,for=score", games=10_000, seed=1).tallies
+    picked = kibitz.simulate(toys.Lopsided, "expert:effort=0.15,for=score", games=10_000, seed=1).tallies
     reply = kibitz.learn(toys.Lopsided, effort=0.02, against="stubborn", for_="score")
 
     assert [picked[f"picked[{name}]"].mean for name in ("rock", "paper", "scissors")] == pytest.approx(
@@ -138,6 +142,18 @@ def test_it_never_learns_to_put_off_the_end():
     assert against(kibitz.learn(toys.Dawdle, effort=0.05), "random").unfinished == 0
 
 
+def test_a_few_games_that_run_on_and_on_do_not_keep_raising_the_limit():
+    trainer = Trainer(SimpleNamespace(is_native=True, seating=seating_of(toys.Dawdle())), 0)
+    for _ in range(5):
+        played = [Totals(1, None) for _ in range(8)]
+        for totals, length in zip(played, [100] * 7 + [trainer.most_choices], strict=True):
+            totals.finished = 1
+            totals.decisions.add([length], [1])
+        trainer._note(played)
+
+    assert trainer.most_choices == 1600
+
+
 def test_it_takes_thousands_of_options():
     assert against(kibitz.learn(toys.Haystack, effort=0.003), "random").score.mean > 8000
 
@@ -164,7 +180,7 @@ def test_rules_that_do_not_compile_are_learned_in_cpython(write, tmp_path):
                 return [int(choose(0, [1, 2]) == self.die)]
         """)
 
-    result = kibitz.learn(path, effort=0.015, out=tmp_path / "player")
+    result = kibitz.learn(path, effort=0.03, out=tmp_path / "player")
 
     assert (result.engine, against(result, "random").score.mean) == ("python", 1)
     assert "die" in files.load(tmp_path / "player").model.inputs.names

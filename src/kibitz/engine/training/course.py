@@ -253,11 +253,10 @@ class Course:
         trainer, examiner = self._chosen.trainer, self._examiner
         if not trainer.schedule.must_mix:
             return 1.0
-        if trainer.game_length < _FEW_CHOICES * self._practice.seating.players:
-            return _MIXED_CUT
-        games = examiner.games(trainer, 0.04, 1000, 40_000)
-        match = examiner.match(trainer, model, _SHARP_CUT, (model, _FIRM_CUT), games)
-        return _SHARP_CUT if examiner.is_clear(match, 1, _CLEAR_GAIN) else _FIRM_CUT
+        is_short = trainer.game_length < _FEW_CHOICES * self._practice.seating.players
+        usual, firmer = (_MIXED_CUT, _FIRM_CUT) if is_short else (_FIRM_CUT, _SHARP_CUT)
+        match = examiner.match(trainer, model, firmer, (model, usual), examiner.games(trainer, 0.04, 1000, 40_000))
+        return firmer if examiner.is_clear(match, 1, _CLEAR_GAIN) else usual
 
     def _outcome(self, player: Player) -> Outcome:
         engine, seconds = self._practice.engine.name, time.perf_counter() - self._began

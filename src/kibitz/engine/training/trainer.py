@@ -28,6 +28,7 @@ _TASKS = 8  # in a round
 _ROUNDS_IN_FLIGHT = 2
 _SURVEY_DECISIONS, _SURVEY_GAMES = 6000, 30
 _LEAST_MOST_CHOICES, MOST_CHOICES = 200, 20_000
+_FAR_LONGER = 4  # times the usual length of a long game
 _MOST_EARLIER_SELVES = 6
 _BARS, _MOST_BAR_CHANCE = 1.2, 0.25  # for one seat, in a game that has restrictions
 _PLAIN_OPENINGS = 3  # one task in so many has no random ones
@@ -54,7 +55,7 @@ class Trainer:
         self._mean: Model | None = None
         self._weight = 0.0  # of all that are in the mean
         self.decisions = self._games = self._rounds = 0
-        self.longest = 0  # the most decisions in a finished game
+        self.longest = 0  # the most decisions in a finished game, but for freaks
         self.game_length = 1.0  # the decisions that one game has given of late
         self.sides: Sequence[Sequence[int]] = practice.seating.sides
         self._bar_chance = _MOST_BAR_CHANCE
@@ -75,7 +76,7 @@ class Trainer:
     @property
     def most_choices(self) -> int:
         """A game in which networks make more is broken off."""
-        return max(4 * self.longest, _LEAST_MOST_CHOICES) if self.longest else MOST_CHOICES
+        return max(_FAR_LONGER * self.longest, _LEAST_MOST_CHOICES) if self.longest else MOST_CHOICES
 
     def _no_totals(self) -> Totals:
         return Totals(self._players, self.practice.seating.teams)
@@ -84,7 +85,7 @@ class Trainer:
         """Play some games, and take as inputs the features that they show."""
         table, totals = self.practice.host.learned, self._play_logged(teacher)
         views, options = self.practice.host.samples()
-        self._note(totals)
+        self._note([totals])
         self.game_length = max(table.logged / (totals.finished + totals.unfinished), 0.1)
         seats = (totals.finished + totals.unfinished) * self._players
         self._bar_chance = min(_BARS * seats / max(table.met, 1), _MOST_BAR_CHANCE)
@@ -138,8 +139,7 @@ class Trainer:
                         self._add_to_mean(step.rate)
                 self._spare_models.append(model)
                 self.game_length = max(count / sum(task.batch.count for task in tasks), 0.1)
-                for totals in played:
-                    self._note(totals)
+                self._note(played)
                 self.recent.merge(played[-1])
                 gc.collect(0)
                 yield
@@ -151,9 +151,10 @@ class Trainer:
         for mean, latest in ((self._mean.wide, self.model.wide), (self._mean.narrow, self.model.narrow)):
             mean += (latest - mean) * np.float32(rate / (self._weight or 1))
 
-    def _note(self, totals: Totals) -> None:
-        if totals.finished:
-            self.longest = max(self.longest, int(totals.decisions.bounds()[1]))
+    def _note(self, played: Sequence[Totals]) -> None:
+        """A game that ended after going round in circles must not raise the limit, or the next would run longer."""
+        if lengths := sorted(int(totals.decisions.bounds()[1]) for totals in played if totals.finished):
+            self.longest = max(self.longest, min(lengths[-1], _FAR_LONGER * lengths[(len(lengths) - 1) // 2]))
 
     def _begin_round(self, teacher: int | None) -> _Round:
         model = self._spare_models.pop() if self._spare_models else self.model.copy()
