@@ -54,7 +54,9 @@ class Whitener:
 
     def _follow_rows(self, rows: NDArray[np.int64], latest: Table) -> None:
         """One round of the power method, on the running mean of the steps' squares."""
-        image: Table = _KEPT * self._image + 1e-6 * self._basis
+        image = self._image
+        image *= _KEPT
+        image += 1e-6 * self._basis
         image[rows] += latest
         image[np.abs(image) < 1e-15] = 0  # subnormal numbers would make some processors crawl
         strengths, untangler = _cholesky(self._product(image.T, image))
