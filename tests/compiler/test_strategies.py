@@ -1,6 +1,7 @@
-"""Strategies that search, and what they do with memory."""
+"""Strategies that search, and what they and the rules do with memory."""
 
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -91,6 +92,41 @@ def test_a_strategy_plays_natively_in_little_memory(
         monkeypatch.setattr(block, limit, 1 << 19)
 
     python, native = play_both(write_rules(tmp_path, RULES), 10, agent)
+
+    assert figures(native) == figures(python)
+    assert native.replayed == 0
+
+
+def test_the_rules_queries_give_their_memory_back_and_other_calls_keep_theirs(tmp_path, monkeypatch):
+    for limit in ("FIRST_HEAP", "LARGEST_HEAP"):
+        monkeypatch.setattr(block, limit, 1 << 19)
+    rules = """
+    from collections import Counter
+
+    class Shop(Game):
+        def __init__(self):
+            super().__init__(1)
+            self.purse, self.sums, self.bills = Counter(), [], []
+
+        def lacks(self, price):
+            return (Counter(list(range(price)) * 2) - self.purse).total()
+
+        def note(self, price):
+            self.sums.append((Counter(list(range(price)) * 3) - self.purse).total())
+
+        def bill(self, price):
+            self.bills.append(Counter(list(range(price)) * 4) - self.purse)
+
+        def play(self):
+            for turn in range(3000):
+                self.purse[roll(9)] = self.lacks(roll(9)) % 3
+                if turn % 100 == 0:
+                    self.note(roll(9))
+                    self.bill(roll(9))
+            return [sum(self.sums) + 1000 * sum(bill.total() for bill in self.bills)]
+    """
+
+    python, native = play_both(write_rules(tmp_path, dedent(rules)), 2)
 
     assert figures(native) == figures(python)
     assert native.replayed == 0

@@ -13,7 +13,6 @@ equal_lanes = Intrinsic("equal_lanes")  # (vector, index, value, is_long) -> a b
 first_bytes = Intrinsic("first_bytes")  # (vector of bytes, index, count, is_filled) -> up to 7 of them, in a word
 store_first_bytes = Intrinsic("store_first_bytes")  # (vector of 1 to 7 bytes, word)
 may_repeat = Intrinsic("may_repeat")  # (function, vector) -> whether to rank an item twice is cheap and harmless
-is_narrow = Intrinsic("is_narrow")  # (vector) -> whether eight items may be loaded, whatever its size
 are_ranked_by_bits = Intrinsic("are_ranked_by_bits")  # (vector, value) -> whether a set's order is that of the bits
 has_room_for_row = Intrinsic("has_room_for_row")  # (vector)
 insert_by_lanes = Intrinsic("insert_by_lanes")  # (sorted vector of less than a row, value) -> the index that it gets

@@ -12,6 +12,7 @@ from kibitz.compiler.back.line_profile import LineProfile
 from kibitz.compiler.back.memoisation import Memoiser
 from kibitz.compiler.back.outliner import Outliner
 from kibitz.compiler.back.packer import Packer
+from kibitz.compiler.back.purity import Keeping
 from kibitz.compiler.back.writer import Function, Module, Slots, Writer
 from kibitz.compiler.infer.heap import Heap
 from kibitz.compiler.infer.typed import Expr, Instance, Invoke, Primitive, Role, Switch, closure, reachable
@@ -38,7 +39,7 @@ class ProgramContext(ABC):
         self.entries, self.module = entries, Module(layout, Image(layout))
         self.packer = Packer(self.module, self.function)
         self.outliner = Outliner(self.module, self.function)
-        self.memoiser = Memoiser(self.module)
+        self.memoiser, self.keeping = Memoiser(self.module), Keeping()
         self.constant_slots: dict[Any, int] = {}
         self.profile: LineProfile | None = None
         self.functions: dict[Instance, Function] = {}

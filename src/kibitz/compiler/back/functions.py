@@ -255,14 +255,14 @@ class FunctionWriter(FunctionContext):
                 w.set_register("reason", machine.FAULT)
 
     def _gives_memory_back(self, callee: Instance, function: Function) -> bool:
+        is_large = function.work == 1 or function.work > _LEAST_WORK_TO_RELEASE
+        if not function.allocates or not is_large or self.program.can_suspend(callee):
+            return False
+        if callee.role is Role.RULES:
+            is_users = not callee.code.is_library and not callee.code.is_generator
+            return is_users and self.program.keeping.keeps_nothing(callee)
         is_strategy = callee.role is Role.STRATEGY and (not callee.code.is_library or self.instance.role is Role.RULES)
-        return (
-            is_strategy
-            and function.allocates
-            and (function.work == 1 or function.work > _LEAST_WORK_TO_RELEASE)
-            and not self.program.can_suspend(callee)
-            and not memory.may_be_strategys(callee.result)
-        )
+        return is_strategy and not memory.may_be_strategys(callee.result)
 
     @property
     def _handler(self) -> int | None:

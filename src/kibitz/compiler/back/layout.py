@@ -16,9 +16,13 @@ from kibitz.compiler.back.bounds import size_bounds, with_spare_room
 from kibitz.compiler.errors import Unsupported
 from kibitz.compiler.front.code import Yield
 from kibitz.compiler.infer import classes, objects
+from kibitz.compiler.infer.direct_tables import key_type, suits_direct_table
 from kibitz.compiler.infer.heap import ITEMS, SIZE, Heap
 from kibitz.compiler.infer.typed import Instance
 from kibitz.compiler.infer.types import (
+    BOOL,
+    BYTE,
+    INT,
     NEVER,
     Const,
     Generator,
@@ -44,6 +48,7 @@ POINT_AT, INNER_AT, VARIABLES_AT = 0, 8, 16
 HASHED = (dict, set, frozenset)
 _VECTOR_HEADER = 16
 _TAG_BYTES = 2
+_LARGEST_DIRECT = 256  # so that an index in it is a byte
 
 Widths = tuple[int, ...]
 
@@ -67,7 +72,9 @@ class RecordLayout:
     presence: dict[str, int]  # the byte that says whether a field has been set, where it may not have been
     item: SlotRow
     stride: int
-    links_at: int  # in each item of a dict or a set
+    links_at: int | None  # in each item of a dict or a set, unless its direct table has room for every key
+    direct_at: int
+    direct_size: int  # of its direct table, or 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,15 +169,28 @@ class Layout:
                 if _may_be_unset(record, name):
                     presence[name], end = end, end + 1
         item, stride = self._row(record.fields[ITEMS].type if ITEMS in record.fields else NEVER, 0)
-        is_hashed = issubclass(record.cls, HASHED)
-        links_at = aligned(stride, 4)
-        stride = aligned(links_at + 4 * LINKS if is_hashed else stride, max((*item.widths, 4 if is_hashed else 1)))
-        if not is_hashed and stride > 2:
+        direct, may_clash = (
+            self._direct_table(key_type(record.cls, item.type)) if issubclass(record.cls, HASHED) else (0, False)
+        )
+        links_at = aligned(stride, 4) if may_clash else None
+        if links_at is not None:
+            stride = aligned(links_at + 4 * LINKS, max((*item.widths, 4)))
+        elif stride > 2:
             # So that a wide load holds whole items, each in lanes of its own.
             stride = 4 if stride <= 4 else aligned(stride)
-        if not is_hashed and stride <= 8 and len(item.widths) > 1:
+        if stride <= 8 and len(item.widths) > 1:
             item = replace(item, word_bytes=stride)
-        return RecordLayout(max(aligned(end), 8), fields, presence, item, stride, links_at)
+        return RecordLayout(max(aligned(end + direct), 8), fields, presence, item, stride, links_at, end, direct)
+
+    def _direct_table(self, key: Type) -> tuple[int, bool]:
+        """Its size, and whether it may fail to tell the keys apart."""
+        if not suits_direct_table(self.heap, key):
+            return 0, True
+        if isinstance(key, Symbols) and key.values and (key.cls is str or not issubclass(key.cls, (int, str))):
+            numbers = [self.word(value) for value in key.values]
+            needed = 1 << (max(numbers) - min(numbers)).bit_length()
+            return min(needed, _LARGEST_DIRECT), needed > _LARGEST_DIRECT
+        return (_LARGEST_DIRECT // 2 if key == INT else _LARGEST_DIRECT), key not in (BYTE, BOOL)
 
     def _row(self, of: Type, end: int) -> tuple[SlotRow, int]:
         offsets = []

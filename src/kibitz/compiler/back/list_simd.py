@@ -10,7 +10,6 @@ bytes is added to a word at a time, and is read as one word while it fits in one
 
 from collections.abc import Iterator
 
-from kibitz.compiler import machine
 from kibitz.compiler.back import conversion, effects
 from kibitz.compiler.back.bounds import WIDEST_STORE
 from kibitz.compiler.back.context import FunctionContext, emits
@@ -31,11 +30,6 @@ _WIDEST_REPEATED = 16  # bytes in an item; a few more than there are may be load
 def _may_repeat(f: FunctionContext, w: Writer, p: Primitive, vector: Expr) -> str:
     is_narrow = f.shape(vector).stride <= _WIDEST_REPEATED
     return str(int(is_narrow and effects.is_a_small_read(p.detail) and effects.is_plainly_ordered(p.detail.type)))
-
-
-@emits
-def _is_narrow(f: FunctionContext, w: Writer, p: Primitive, vector: Expr) -> str:
-    return str(int(8 * f.shape(vector).stride <= machine.OVERRUN))
 
 
 def _lanes(shape: RecordLayout, is_long: bool) -> int:

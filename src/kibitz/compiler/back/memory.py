@@ -1,7 +1,8 @@
 """Instructions for objects: making them, and reaching their fields and items.
 
 Memory comes from bumping a pointer, and is all given back when the next game starts. A strategy's larger calls
-give back theirs as they return, unless an older object has come to hold some of it.
+give back theirs as they return, unless an older object has come to hold some of it. So do the rules' calls that store
+no reference.
 """
 
 from itertools import pairwise

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from kibitz.compiler import machine, packed_forms
 from kibitz.compiler.back import cursors, memory, message_forms
 from kibitz.compiler.back.conversion import padded, payload, split
-from kibitz.compiler.back.layout import INNER_AT, POINT_AT, SIZE_AT, VARIABLES_AT
+from kibitz.compiler.back.layout import HASHED, INNER_AT, LINKED_AT, POINT_AT, SIZE_AT, VARIABLES_AT
 from kibitz.compiler.back.writer import Function, Module, Slots, Writer, call, register_address
 from kibitz.compiler.infer.heap import ITEMS, SIZE
 from kibitz.compiler.infer.typed import Expr, Instance, Invoke
@@ -358,6 +358,8 @@ class Packer:
         if of.record.is_written(SIZE):
             memory.reserve(w, "%object", of.record, count := cursors.take_slot(w, 4))
             memory.set_header(w, "%object", SIZE_AT, count)
+            if issubclass(of.record.cls, HASHED):
+                memory.set_header(w, "%object", LINKED_AT, 0)
         self._take_contents(w, "%object", of, of.record.is_written)
 
     def _take_position(self, w: Writer) -> None:

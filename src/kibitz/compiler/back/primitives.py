@@ -124,8 +124,13 @@ def _store(f: FunctionContext, w: Writer, p: Primitive, vector: Expr, index: Exp
         f.note_store(f.word(vector), held)
 
 
+@emits
+def _has_links(f: FunctionContext, w: Writer, p: Primitive, entries: Expr) -> str:
+    return str(int(f.shape(entries).links_at is not None))
+
+
 def _link_pointer(f: FunctionContext, w: Writer, entries: Expr, index: Expr, which: Expr) -> str:
-    links = w.pointer(f.shape(entries).links_at, base=f.vector(entries).pointer(f.word(index)))
+    links = w.pointer(f.shape(entries).links_at or 0, base=f.vector(entries).pointer(f.word(index)))
     return w.value(f"getelementptr inbounds i32, ptr {links}, i64 {f.word(which)}")
 
 
@@ -147,6 +152,26 @@ def _load_linked(f: FunctionContext, w: Writer, p: Primitive, entries: Expr) -> 
 @emits
 def _store_linked(f: FunctionContext, w: Writer, p: Primitive, entries: Expr, count: Expr) -> None:
     memory.set_header(w, f.word(entries), LINKED_AT, f.word(count))
+
+
+@emits
+def _direct_mask(f: FunctionContext, w: Writer, p: Primitive, entries: Expr) -> str:
+    return str(f.shape(entries).direct_size - 1)
+
+
+def _direct_pointer(f: FunctionContext, w: Writer, entries: Expr, which: Expr) -> str:
+    table = w.pointer(f.word(entries), f.shape(entries).direct_at)
+    return w.value(f"getelementptr inbounds i8, ptr {table}, i64 {f.word(which)}")
+
+
+@emits
+def _load_direct(f: FunctionContext, w: Writer, p: Primitive, entries: Expr, which: Expr) -> str:
+    return w.load(_direct_pointer(f, w, entries, which), 1, f"{STORAGE} links")
+
+
+@emits
+def _store_direct(f: FunctionContext, w: Writer, p: Primitive, entries: Expr, which: Expr, index: Expr) -> None:
+    w.store(_direct_pointer(f, w, entries, which), 1, f.word(index), f"{STORAGE} links")
 
 
 @emits

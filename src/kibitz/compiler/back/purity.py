@@ -1,4 +1,4 @@
-"""Finds the functions whose results depend on their arguments alone, and which change nothing."""
+"""Finds the functions that depend on their arguments alone and change nothing, and those that keep nothing new."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,18 +34,21 @@ _WRITES = frozenset(
     }
 )
 _READS = frozenset({"size", "load", "equal_lanes", "first_bytes", "new_like", "lend", "load_field", "has_field"})
-# A dict's links are no part of its value.
+# A dict's links and its direct table are no part of its value.
 _HARMLESS = frozenset(
     {"machine", "select", "ignore", "same_bits", "poll", "trap", "new", "throw", "caught", "address_of"}
     | {
         "lane_count",
         "may_repeat",
-        "is_narrow",
         "has_room_for_row",
+        "has_links",
         "load_link",
         "store_link",
         "load_linked",
         "store_linked",
+        "direct_mask",
+        "load_direct",
+        "store_direct",
     }
 )
 _ON_MEMORY = frozenset({"prefetch", "add_to_single", "clear_bytes", "store_byte"})
@@ -83,6 +86,38 @@ class Purity:
         if instance not in self._effects:
             self._effects[instance] = _effects_of(instance)
         return self._effects[instance]
+
+
+class Keeping:
+    """Which functions leave no trace of the objects that they make, so that their memory can be used again."""
+
+    def __init__(self) -> None:
+        self._found: dict[Instance, bool] = {}
+
+    def keeps_nothing(self, instance: Instance) -> bool:
+        return _is_from_before_play(instance.result) and self._stores_nothing_new(instance)
+
+    def _stores_nothing_new(self, instance: Instance) -> bool:
+        if instance not in self._found:
+            self._found[instance] = False  # for a function that calls itself
+            self._found[instance] = all(map(self._is_harmless, _nodes_of(instance)))
+        return self._found[instance]
+
+    def _is_harmless(self, node: Expr) -> bool:
+        if isinstance(node, (Invoke, Start)):
+            return self._stores_nothing_new(node.instance)
+        if not isinstance(node, Primitive) or node.name in _READS or node.name in _HARMLESS:
+            return True
+        if node.name not in _WRITES:
+            return False
+        fields = references_in(node.arguments[0].type)[0].record.root().fields
+        name = node.detail if node.name == "store_field" else ITEMS
+        return name not in fields or _is_from_before_play(fields[name].type)
+
+
+def _is_from_before_play(of: Type) -> bool:
+    # A tuple is put into memory wherever its length is forgotten.
+    return is_named_by_slots(of) and all(each.record.cls is not tuple for each in references_in(of))
 
 
 def is_named_by_slots(of: Type) -> bool:

@@ -15,6 +15,7 @@ from kibitz.compiler.infer import (  # noqa: F401 (they register their rules)
     calls,
     comparisons,
     containers,
+    direct_tables,
     list_simd,
     numbers,
     operators,

@@ -83,11 +83,6 @@ def _has_lanes(site: Site, vector: Expr, wanted: Expr) -> Expr:
     return site.known(_are_equal_by_bits(site.heap, item, wanted.type) and len(_leaves(item)) <= _MOST_PARTS)
 
 
-@rule(simd_intrinsics.is_narrow)
-def _is_narrow(site: Site, vector: Expr) -> Expr:
-    return Primitive("is_narrow", (vector,), BOOL)
-
-
 @rule(simd_intrinsics.are_ranked_by_bits)
 def _are_ranked_by_bits(site: Site, vector: Expr, value: Expr) -> Expr:
     item = _item(site, vector)

@@ -234,7 +234,9 @@ def _as_it_stands(name: str, result: Type, site: Site, *arguments: Expr) -> Expr
 
 
 _pass_on(INT, heap_intrinsics.load_link, heap_intrinsics.load_linked)
-_pass_on(NONE, heap_intrinsics.store_link, heap_intrinsics.store_linked)
+_pass_on(NONE, heap_intrinsics.store_link, heap_intrinsics.store_linked, heap_intrinsics.store_direct)
+_pass_on(BOOL, heap_intrinsics.has_links)
+_pass_on(INT, heap_intrinsics.direct_mask, heap_intrinsics.load_direct)
 _pass_on(INT, intrinsics.call_host, intrinsics.constant_slot, heap_intrinsics.address_of)
 _pass_on(NONE, intrinsics.poll, intrinsics.restart, intrinsics.suspend)
 _pass_on(NONE, intrinsics.load_position, intrinsics.keep_block, intrinsics.put_block_back)

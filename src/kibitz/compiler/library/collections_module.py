@@ -24,7 +24,7 @@ def _no_count(counts: Any, key: Any) -> int:
 def _add_count(counts: Any, key: Any, amount: Any) -> None:
     found = dicts.find(counts, key)
     if found < 0:
-        push(counts, (key, 0 + amount))
+        dicts.add_entry(counts, key, 0 + amount)
     else:
         entry = load(counts, found)
         store(counts, found, (entry[0], entry[1] + amount))

@@ -1,20 +1,30 @@
-"""Dicts, as vectors of pairs in the order of their arrival. A short one is searched, and a longer one hashed."""
+"""Dicts, as vectors of pairs in the order of their arrival. Those with no direct table are searched, or hashed."""
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from types import MappingProxyType
 from typing import Any
 
-from kibitz.compiler.heap_intrinsics import are_interned, load, new, new_like, set_size, size, store, store_linked
-from kibitz.compiler.intrinsics import build, check_hashable, is_flat, is_mixed, lasting, parts, plus, select
-from kibitz.compiler.library import sets
+from kibitz.compiler.heap_intrinsics import (
+    has_direct_table,
+    has_links,
+    load,
+    load_linked,
+    new,
+    new_like,
+    set_size,
+    size,
+    store,
+    store_linked,
+)
+from kibitz.compiler.intrinsics import build, by_case, check_hashable, is_flat, is_mixed, lasting, parts, plus, select
+from kibitz.compiler.library import direct_tables, sets
 from kibitz.compiler.library.hash_tables import find_by_hash
 from kibitz.compiler.library.lists import insert_at, remove_at
 from kibitz.compiler.library.registry import METHODS, method, overload
-from kibitz.compiler.library.sequences import forwards, push
+from kibitz.compiler.library.sequences import push, push_vector
 from kibitz.compiler.library.syntax_support import give_up, pairs_of
-from kibitz.compiler.simd_intrinsics import is_narrow
-from kibitz.rules.dialect import add_words, shared
+from kibitz.rules.dialect import add_words, apart, shared
 
 _DICTS = (dict, OrderedDict)
 _KEYS: type = type({}.keys())
@@ -27,19 +37,23 @@ _NO_DEFAULT = ...
 
 @shared
 def find(entries: Any, key: Any) -> int:
+    if has_direct_table(entries) and is_mixed(key):
+        found: int = by_case(find, entries, key)
+        return found
     check_hashable(key)
+    if not direct_tables.may_find_directly(entries, key):
+        return _search(entries, key)
+    return (
+        direct_tables.find_directly(entries, key) if direct_tables.is_direct(entries) else _search_apart(entries, key)
+    )
+
+
+@shared
+def _search(entries: Any, key: Any) -> int:
     index: int = size(entries)
-    if index > (_FEW_TUPLES if isinstance(key, tuple) else _FEW):
+    if has_links(entries) and index > (_FEW_TUPLES if isinstance(key, tuple) else _FEW):
         return find_by_hash(entries, key)
     found: int = -1
-    if index == 0:
-        return found
-    if _is_one_word_with(entries, key) and is_narrow(entries):
-        # To look at all the places costs less than to stop at one that is up to chance.
-        for place in range(_FEW - 1, -1, -1):
-            found = select(bool(load(entries, place)[0] == key), place, found)
-        first: int = select(found < index, found, -1)
-        return first
     while index > 0:
         index = add_words(index, -1)
         if is_flat(key):
@@ -49,17 +63,26 @@ def find(entries: Any, key: Any) -> int:
     return found
 
 
-def _is_one_word_with(entries: Any, key: Any) -> Any:
-    """Whether to compare the key with any bytes at all is harmless. The types alone tell."""
-    if is_mixed(key) or is_mixed(held := load(entries, 0)[0]):
-        return False
-    return are_interned(key, held) or (is_flat(key) and type(key) is type(held) and not isinstance(key, tuple))
+@apart
+def _search_apart(entries: Any, key: Any) -> int:
+    return _search(entries, key)
+
+
+@shared
+def add_entry(entries: Any, key: Any, value: Any) -> None:
+    """Of a key that has just been looked for."""
+    push(entries, (key, value))
+    if has_direct_table(entries):
+        direct_tables.note_added(entries)
 
 
 def _remove_entry(entries: Any, index: int) -> Any:
-    entry = load(entries, index)
+    entry, was_direct = load(entries, index), load_linked(entries) == size(entries)
     remove_at(entries, index)
-    store_linked(entries, 0)
+    if has_direct_table(entries) and was_direct:
+        direct_tables.note_removed(entries, index)
+    else:
+        store_linked(entries, 0)
     return entry
 
 
@@ -78,7 +101,7 @@ def _getitem(entries: Any, key: Any) -> Any:
 def put(entries: Any, key: Any, value: Any) -> None:
     found = find(entries, key)
     if found < 0:
-        push(entries, (key, value))
+        add_entry(entries, key, value)
     else:
         store(entries, found, (load(entries, found)[0], value))
 
@@ -95,7 +118,7 @@ def _setdefault(entries: Any, key: Any, default: Any = None) -> Any:
     if found >= 0:
         return load(entries, found)[1]
     default = lasting(default)
-    push(entries, (key, default))
+    add_entry(entries, key, default)
     return default
 
 
@@ -128,6 +151,7 @@ def _move_to_end(entries: Any, key: Any, last: bool = True) -> None:
         raise KeyError
     entry = _remove_entry(entries, found)
     insert_at(entries, size(entries) if last else 0, entry)
+    store_linked(entries, 0)
 
 
 @method("clear", *_DICTS)
@@ -159,8 +183,11 @@ for _name in _READERS:
 
 @method("update __init__", *_DICTS)
 def update(entries: Any, source: Any = (), /, **named: Any) -> None:
-    for key, value in source.items() if hasattr(source, "keys") else source:
-        put(entries, key, value)
+    if type(source) is dict and size(entries) == 0:
+        push_vector(entries, source)
+    else:
+        for key, value in source.items() if hasattr(source, "keys") else source:
+            put(entries, key, value)
     for key, value in pairs_of(**named):
         put(entries, key, value)
 
@@ -169,8 +196,7 @@ def update(entries: Any, source: Any = (), /, **named: Any) -> None:
 def _dict(source: Any = (), /, **named: Any) -> Any:
     entries = new(dict)
     if isinstance(source, dict):
-        for entry in forwards(source):
-            push(entries, entry)
+        push_vector(entries, source)
         update(entries, **named)
     else:
         update(entries, source, **named)

@@ -16,7 +16,17 @@ from kibitz.compiler.heap_intrinsics import (
     store_link,
     store_linked,
 )
-from kibitz.compiler.intrinsics import LINKS, by_case, compute, is_fixed_tuple, is_flat, machine, select, symbol_number
+from kibitz.compiler.intrinsics import (
+    LINKS,
+    by_case,
+    compute,
+    is_fixed_tuple,
+    is_flat,
+    machine,
+    plus,
+    select,
+    symbol_number,
+)
 from kibitz.compiler.library.instances import compared_key
 from kibitz.compiler.library.sequences import forwards
 from kibitz.compiler.library.sort import family_of
@@ -24,9 +34,12 @@ from kibitz.rules import value_order
 from kibitz.rules.dialect import add_words, multiply_words, shared, shift_word, word
 
 _HEADS = _NEXT = LINKS - 1
+CHAINED = 1 << 31  # is added to the count of linked entries. Without it, they are counted in the direct table
+# Its low byte sets apart all the squares of a board of 13 by 19, in a direct table.
+_MULTIPLIER = 0x2545F4914F6CDD13
 
 
-def _key_at(entries: Any, index: int) -> Any:
+def key_at(entries: Any, index: int) -> Any:
     return load(entries, index)[0] if isinstance(entries, dict) else load(entries, index)
 
 
@@ -35,7 +48,7 @@ def _is_compared_by_identity(cls: Any) -> bool:
 
 
 @shared
-def _hash(key: Any) -> Any:
+def hash_of(key: Any) -> Any:
     """Equal keys agree, whatever their types."""
     family = family_of(key)[0]
     if family == value_order.NUMBER:
@@ -45,7 +58,7 @@ def _hash(key: Any) -> Any:
     if family == value_order.ENUM:
         return symbol_number(key)
     if family == value_order.DATACLASS:
-        return address_of(key) if are_interned(key) else _hash(compared_key(key))
+        return shift_word(address_of(key), 3) if are_interned(key) else hash_of(compared_key(key))
     if family == value_order.FROZENSET:
         bits = 0
         for item in forwards(key):
@@ -66,11 +79,11 @@ def _hash_items(bits: int, items: Any) -> int:
 
 
 def _with_next(bits: int, item: Any) -> int:
-    return add_words(multiply_words(bits, 0x2545F4914F6CDD1D), by_case(_hash, item))
+    return add_words(multiply_words(bits, _MULTIPLIER), by_case(hash_of, item))
 
 
 def _mixed(key: Any) -> int:
-    return multiply_words(by_case(_hash, key), word(0x9E3779B97F4A7C15))
+    return multiply_words(by_case(hash_of, key), word(0x9E3779B97F4A7C15))
 
 
 def _bucket(key: Any, count: int) -> int:
@@ -79,32 +92,32 @@ def _bucket(key: Any, count: int) -> int:
 
 @shared
 def _link(entries: Any) -> None:
-    count, linked = size(entries), load_linked(entries)
-    if linked > count or linked.bit_length() != count.bit_length():
+    count, linked = size(entries), plus(load_linked(entries), -CHAINED)
+    if not 0 <= linked <= count or linked.bit_length() != count.bit_length():
         linked = 0
         for index in range(count):
             for head in range(_HEADS):
                 store_link(entries, index, head, -1)
     for index in range(linked, count):
-        bucket = _bucket(_key_at(entries, index), count)
+        bucket = _bucket(key_at(entries, index), count)
         store_link(entries, index, _NEXT, load_link(entries, bucket // _HEADS, bucket % _HEADS))
         store_link(entries, bucket // _HEADS, bucket % _HEADS, index)
-    store_linked(entries, count)
+    store_linked(entries, plus(count, CHAINED))
 
 
 @shared
 def find_by_hash(entries: Any, key: Any) -> int:
-    if load_linked(entries) != size(entries):
+    if load_linked(entries) != plus(size(entries), CHAINED):
         _link(entries)
     bucket = _bucket(key, size(entries))
     index: int = load_link(entries, bucket // _HEADS, bucket % _HEADS)
-    if is_flat(key) and is_flat(_key_at(entries, 0)):
+    if is_flat(key) and is_flat(key_at(entries, 0)):
         # Most chains have one entry or none, and so need no branch that is up to chance.
         first = select(index < 0, 0, index)
-        is_found, following = bool(_key_at(entries, first) == key), load_link(entries, first, _NEXT)
+        is_found, following = bool(key_at(entries, first) == key), load_link(entries, first, _NEXT)
         if not machine("seldom", bool, (index >= 0) & (following >= 0) & (not is_found)):
             found: int = select(is_found, first, -1)
             return found
-    while index >= 0 and not _key_at(entries, index) == key:  # noqa: SIM201
+    while index >= 0 and not key_at(entries, index) == key:  # noqa: SIM201
         index = load_link(entries, index, _NEXT)
     return index

@@ -4,16 +4,26 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any
 
-from kibitz.compiler.heap_intrinsics import load, load_linked, new, set_size, size, store, store_linked
-from kibitz.compiler.intrinsics import check_hashable, plus, select
-from kibitz.compiler.library import lists
-from kibitz.compiler.library.hash_tables import find_by_hash
+from kibitz.compiler.heap_intrinsics import (
+    has_direct_table,
+    has_links,
+    load,
+    load_linked,
+    new,
+    set_size,
+    size,
+    store,
+    store_linked,
+)
+from kibitz.compiler.intrinsics import by_case, check_hashable, is_mixed, plus, select
+from kibitz.compiler.library import direct_tables, lists
+from kibitz.compiler.library.hash_tables import CHAINED, find_by_hash
 from kibitz.compiler.library.registry import method, overload
-from kibitz.compiler.library.sequences import forwards, push_vector
+from kibitz.compiler.library.sequences import forwards, push, push_vector
 from kibitz.compiler.library.sort import comes_before
 from kibitz.compiler.library.syntax_support import give_up
 from kibitz.rules.deterministic import OrderedFrozenSet, OrderedSet
-from kibitz.rules.dialect import shared
+from kibitz.rules.dialect import apart, shared
 
 _BOTH = (set, frozenset)
 _FEW, _FEW_TO_HASH = 12, 4
@@ -39,44 +49,106 @@ def _locate(items: Any, item: Any) -> int:
 @method("__contains__", *_BOTH)
 @shared
 def _contains(items: Any, wanted: Any) -> bool:
+    if has_direct_table(items) and is_mixed(wanted):
+        return bool(by_case(_contains, items, wanted))
+    if not direct_tables.may_find_directly(items, wanted):
+        return _search(items, wanted)
+    check_hashable(wanted)
+    return (
+        direct_tables.find_directly(items, wanted) >= 0
+        if direct_tables.is_direct(items)
+        else _search_apart(items, wanted)
+    )
+
+
+@shared
+def _search(items: Any, wanted: Any) -> bool:
     if isinstance(wanted, (int, str, Enum)) and size(items) <= _FEW:
         found = False
         for item in forwards(items):
             found |= bool(item == wanted)
         return found
+    if not has_links(items):
+        return _locate(items, wanted) >= 0
     # Any change drops the links, so they are made only once searches have piled up. Those are counted above the size.
-    count, linked = size(items), load_linked(items)
+    count, linked = size(items), load_linked(items) - CHAINED
     if count > _FEW_TO_HASH and (linked == count or linked > count + count // 4):
         check_hashable(wanted)
         return find_by_hash(items, wanted) >= 0
-    store_linked(items, max(linked, count) + 1 if count > _FEW_TO_HASH else 0)
+    if count > _FEW_TO_HASH:
+        store_linked(items, CHAINED + max(linked, count) + 1)
     return _locate(items, wanted) >= 0
+
+
+@apart
+def _search_apart(items: Any, wanted: Any) -> bool:
+    return _search(items, wanted)
 
 
 @method("add", set)
 @shared
 def add(items: Any, item: Any) -> None:
     check_hashable(item)
+    if not direct_tables.may_find_directly(items, item):
+        _add_by_order(items, item)
+    elif not direct_tables.is_direct(items):
+        _add_after_clash(items, item)
+    elif direct_tables.find_directly(items, item) < 0:
+        if direct_tables.clashes(items, item, size(items)):
+            _add_after_clash(items, item)
+        else:
+            _add_directly(items, item)
+
+
+@shared
+def _add_directly(items: Any, item: Any) -> None:
+    hole = size(items)
+    push(items, item)
+    while hole > 0 and comes_before(item, moved := load(items, plus(hole, -1))):
+        store(items, hole, moved)
+        direct_tables.enter(items, moved, hole)
+        hole = plus(hole, -1)
+    store(items, hole, item)
+    direct_tables.enter(items, item, hole)
+    store_linked(items, size(items))
+
+
+@apart
+def _add_after_clash(items: Any, item: Any) -> None:
+    _add_by_order(items, item)
+    store_linked(items, max(load_linked(items), CHAINED))
+
+
+@shared
+def _add_by_order(items: Any, item: Any) -> None:
     is_last = size(items) == 0 or comes_before(load(items, plus(size(items), -1)), item)
     found = ~size(items) if is_last else _locate(items, item)
     if found < 0:
         lists.insert_at(items, ~found, item)
 
 
-@method("discard", set)
 @shared
-def _discard(items: Any, item: Any) -> None:
-    found = _locate(items, item)
-    if found >= 0:
+def _take_out(items: Any, item: Any) -> bool:
+    """Whether it was there."""
+    if direct_tables.may_find_directly(items, item) and load_linked(items) == size(items):
+        check_hashable(item)
+        if (found := direct_tables.find_directly(items, item)) >= 0:
+            lists.remove_at(items, found)
+            direct_tables.note_removed(items, found)
+    elif (found := _locate(items, item)) >= 0:
         lists.remove_at(items, found)
+    return found >= 0
+
+
+@method("discard", set)
+def _discard(items: Any, item: Any) -> None:
+    _take_out(items, item)
 
 
 @method("remove", set)
 def _remove(items: Any, item: Any) -> None:
-    found = _locate(items, item)
-    if found < 0:
+    if not _take_out(items, item):
         raise KeyError
-    lists.remove_at(items, found)
 
 
 @method("pop", set)
@@ -138,7 +210,7 @@ def _copy(items: Any) -> Any:
 @method("update", set)
 def _update(items: Any, *others: Any) -> None:
     for other in others:
-        for item in other:
+        for item in forwards(other) if type(other) is type(items) else other:
             add(items, item)
 
 
@@ -211,7 +283,10 @@ def _operator(name: str, function: Any, updates: str = "") -> None:
     def operate_in_place(items: Any, other: Any) -> Any:
         if not isinstance(other, _BOTH):
             return NotImplemented
-        update(items, other)
+        if function is _union:
+            _update(items, other)
+        else:
+            update(items, other)
         return items
 
     if updates:
