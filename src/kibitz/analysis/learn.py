@@ -73,7 +73,8 @@ class Learning(AnalysisResult):
     lowest_wins: bool
     even_share: float | None  # None where there are no opponents
     reply_to: str | None
-    started_from: str | None  # a file, or the strategy that it copied
+    started_from: str | None  # a file, or the strategy that it copied at first
+    caught_up_with: str | None  # a strategy that it fell far behind, and then also copied
     climbed: list[str]
     trials: list[Aid]
     curve: list[Point]
@@ -181,6 +182,7 @@ def _result(
         even_share=None if outcome.terms.is_one_side else 1 / len(study.seating.sides),
         reply_to=None if opponent is None else opponent.name,
         started_from=origin,
+        caught_up_with=outcome.caught_up_with,
         climbed=list(schooling.tallies),
         trials=[
             Aid(each.teacher, list(each.tallies), each.decisions, _figures(each.match.ours, plan)[0])

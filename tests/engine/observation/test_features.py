@@ -181,3 +181,30 @@ def test_an_open_pile_of_copies_of_its_own_key_is_told_by_its_size_alone():
     assert counts(features.view, "stalls[nut]") == {"nut": 2, "fig": 1}
     assert fig == {"option = fig": 1, "option → stalls[] size": 3}
     assert counts(nut, "option → stalls[]") == {"nut": 2, "fig": 1}
+
+
+class Partners(Game):
+    def __init__(self):
+        super().__init__(4)
+        self.teams = [[0, 3], [1, 2]]
+        self.sheets, self.bags, self.plans = [[], []], {0: 0, 1: 0}, [0, 0]
+
+    def play(self):
+        self.plans[1] = roll(6, seen_by=[1, 2])
+        for seat in range(4):
+            team = seat in self.teams[1]
+            self.sheets[team].append(choose(seat, [10 * seat + 1, -200]))
+            self.bags[team] += seat
+        return [sum(self.sheets[seat in self.teams[1]]) + self.plans[1] for seat in range(4)]
+
+
+def test_teams_are_counted_on_from_the_seats_own_and_a_list_of_numbers_has_a_total():
+    position = kibitz.start(Partners, 1)
+    for _ in range(3):
+        position.apply_index(0)
+    partner, rival = (position.features(seat).view for seat in (3, 2))
+
+    assert partner["sheets[my team] total"] == rival["sheets[team +1] total"] == 1
+    assert partner["sheets[team +1] total"] == rival["sheets[my team] total"] == 11 + 21
+    assert partner["bags[team +1]"] == rival["bags[my team]"] == 3
+    assert 1 <= rival["plans[my team]"] <= 6 and "plans[team +1]" not in partner

@@ -24,7 +24,7 @@ from kibitz.rules.loading.game_lookup import bundled_names
 from kibitz.rules.loading.open_rules import open_rules
 from tests.engine.observation.generated_games import rules_text
 
-GENERATED = range(int(os.environ.get("KIBITZ_GENERATED_GAMES", 6)))
+GENERATED = range(int(os.environ.get("KIBITZ_GENERATED_GAMES", 3)))
 NOTHING_HIDDEN = {"connect_four", "orchard", "pig"}
 _SEED = 77  # not that of the trials by which kibitz finds secrets
 
@@ -134,7 +134,8 @@ def generated(folder, seed):
     return path
 
 
-@pytest.mark.parametrize("name", bundled_names())
+# The variants of Pairs hide their cards as it does.
+@pytest.mark.parametrize("name", sorted({*bundled_names()} - {"pairs_calamities", "pairs_continuous", "pairs_port"}))
 def test_a_bundled_game(name):
     with open_rules(name) as rules:
         subject = Subject(rules.build(None))

@@ -121,6 +121,14 @@ def test_with_no_early_wins_it_finds_a_tally_to_climb():
     assert [each.win.mean for each in result.trials if not each.climbs] < [0.01]
 
 
+def test_it_catches_up_with_a_strategy_that_self_play_cannot_find():
+    result = kibitz.learn(toys.Safes, effort=0.06)
+
+    assert (result.caught_up_with, result.started_from, result.beaten_by) == ("cracker", None, [])
+    assert against(result.curve[0], "cracker").win.mean == 0
+    assert against(result, "random").win.mean > 0.95
+
+
 def test_or_it_copies_a_strategy():
     result = kibitz.learn(toys.Lock, effort=0.1, from_=strategy_for_the_lock)
 

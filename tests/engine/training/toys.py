@@ -143,3 +143,27 @@ class Kitty(Game):
     def play(self):
         self.lowest_wins = True
         return [choose(0, range(6)) + choose(1, range(6))] * 2
+
+
+class Safes(Game):
+    """Whoever sets all eight dials as the rolls say wins. Otherwise a coin decides, and self-play learns nothing."""
+
+    def __init__(self):
+        super().__init__(2)
+        self.wanted = 0
+
+    def cracks(self, seat):
+        is_right = True
+        for _ in range(8):
+            self.wanted = roll(6)
+            is_right &= choose(seat, [1, 2, 3, 4, 5, 6]) == self.wanted
+        return is_right
+
+    def play(self):
+        cracked = [seat for seat in range(2) if self.cracks(seat)]
+        return Result([0, 0], winners=cracked if len(cracked) == 1 else [roll(2) - 1])
+
+
+@strategy
+def cracker(game: Safes, seat, options):
+    return game.wanted

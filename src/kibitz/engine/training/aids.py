@@ -34,11 +34,15 @@ def lacks_wins(totals: Totals) -> bool:
     return totals.shared_by_all == totals.finished and all(len(set(each.bounds())) == 1 for each in totals.scores)
 
 
+def strategies_at(practice: Practice) -> list[int]:
+    agents = practice.setup.agents
+    return [agent for agent in range(FIRST_GUEST, len(agents)) if agents[agent].answer is not None]
+
+
 def aids_to_try(practice: Practice, totals: Totals) -> list[Aid]:
     """The last has the most to climb."""
-    agents = practice.setup.agents
     names = [name for name, series in _tallies(practice, totals).items() if not _only_sorts(series, totals)]
-    aids = [Aid(teacher=agent) for agent in range(FIRST_GUEST, len(agents)) if agents[agent].answer is not None]
+    aids = [Aid(teacher=agent) for agent in strategies_at(practice)]
     aids += [Aid(tallies=(name,)) for name in names[:MOST_TALLIES_TRIED]]
     return aids + [Aid(tallies=tuple(names))] * (len(names) > 1)
 

@@ -11,7 +11,7 @@ from kibitz.engine.core.totals import Totals
 from kibitz.engine.endless_games import never_ends
 from kibitz.engine.learned.host import Exercise
 from kibitz.engine.learned.subjects import Subjects
-from kibitz.engine.training.aids import Aid, aids_to_try, check_tally, lacks_wins, share_one_fate
+from kibitz.engine.training.aids import Aid, aids_to_try, check_tally, lacks_wins, share_one_fate, strategies_at
 from kibitz.engine.training.matches import Examiner, Match, Terms, terms_of
 from kibitz.engine.training.practice import AT_RANDOM, Practice, Task
 from kibitz.engine.training.schedule import Goal, Schedule, Survey
@@ -34,6 +34,8 @@ _SOFTENING = 0.4  # of the scores of options, so that under new rules it tries a
 _COPYING, _MOST_COPYING, _ENOUGH_COPIES = 0.03, 0.3, 100_000
 # Each aid is tried this far, and further while none has led to enough wins.
 _TRIALS, _MOST_ON_TRIALS, _ENOUGH_WINS = (0.03, 0.06, 0.12), 0.5, 0.03
+_CATCHING_UP = 0.2  # from here on
+_FAR_BEHIND = 0.5  # in standard deviations of one game's result, if all of the training were still to come
 _CLIMBING = 1.5  # to find the way by tallies alone takes this much longer
 # Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts. Over many choices the faint ones
 # add up to a cost, and it keeps only those that are strong, or fewer still if that clearly wins more.
@@ -76,6 +78,7 @@ class Outcome:
     seconds: float
     curve: list[Checkpoint]
     trials: list[Trial]
+    caught_up_with: str | None  # a strategy that it fell behind, and then also copied
     matches: Sequence[Match] = ()  # of the final player, against the agents
     earlier: Sequence[Match] = ()  # and against its earlier selves
     is_interrupted: bool = False
@@ -100,6 +103,7 @@ class Course:
         self._chosen = _Candidate(Trainer(practice, self._seed, model))
         self._curve: list[Checkpoint] = []
         self._trials: list[Trial] = []
+        self._caught_up_with: str | None = None
         self._news, self._began = "", time.perf_counter()
 
     def run(self) -> Outcome:
@@ -170,9 +174,28 @@ class Course:
             games = self._examiner.games(trainer, 0.002, 100, 1000)
             since = trainer.decisions - (self._curve[-1].decisions if self._curve else 0)
             if is_measured and end < stop and since >= _BETWEEN_MEASURES * games * trainer.game_length:
-                self._measure(trainer, trainer.model, _SHARP_CUT, games)
+                matches = self._measure(trainer, trainer.model, _SHARP_CUT, games)
+                # Cards are judged only by players that have found their own ways.
+                if end >= _CATCHING_UP and trainer.goal.opponent is None and not trainer.goal.subjects.listed:
+                    self._catch_up(trainer, matches)
             if end in _SURVEYS and (end < stop or not is_measured):
                 trainer.survey()
+
+    def _catch_up(self, trainer: Trainer, matches: list[Match]) -> None:
+        """Self-play can settle on a poor way to play. A strategy that is far ahead teaches it, until it is level."""
+        examiner, goal = self._examiner, trainer.goal
+        has_first_teacher = goal.teacher is not None and self._caught_up_with is None
+        teachers = {
+            self._name_of(each): each
+            for each in ([goal.teacher] if has_first_teacher else strategies_at(self._practice))
+        }
+        if theirs := [match for match in matches if match.agent in teachers]:
+            hardest = min(theirs, key=examiner.lead)
+            is_far_behind = examiner.is_clear(hardest, -1, _FAR_BEHIND * (1 - trainer.progress))
+            trainer.goal = replace(goal, is_behind=False)
+            if is_far_behind or (goal.is_behind and examiner.edge(hardest) < 0):
+                trainer.goal = replace(goal, teacher=teachers[hardest.agent], is_behind=True)
+                self._caught_up_with = None if has_first_teacher else hardest.agent
 
     def _run_stage(self, trainer: Trainer, decisions: int, teacher: int | None) -> None:
         begin = trainer.schedule.begin
@@ -183,7 +206,7 @@ class Course:
         examiner = self._examiner
         matches = examiner.against_all(trainer, model, cut, games)
         self._curve.append(Checkpoint(trainer.decisions, matches))
-        hardest = min(matches, key=examiner.edge)
+        hardest = min(matches, key=examiner.lead)
         figure = hardest.ours.figure(examiner.terms.for_score)[0]
         self._news = f"scores {figure:.4g}" if examiner.terms.for_score else f"wins {figure:.0%}"
         self._news += "" if examiner.terms.is_one_side else f" against {hardest.agent}"
@@ -260,7 +283,7 @@ class Course:
 
     def _outcome(self, player: Player) -> Outcome:
         engine, seconds = self._practice.engine.name, time.perf_counter() - self._began
-        return Outcome(player, self._examiner.terms, engine, seconds, self._curve, self._trials)
+        return Outcome(player, self._examiner.terms, engine, seconds, self._curve, self._trials, self._caught_up_with)
 
     def _player(self, cut: float) -> Player:
         trainer = self._chosen.trainer
@@ -269,7 +292,7 @@ class Course:
             decisions=self._before.decisions + trainer.decisions,
             progress=trainer.progress,
             for_score=self._syllabus.lesson.for_score,
-            teacher=self._name_of(trainer.goal.teacher) or self._before.teacher,
+            teacher=self._name_of(None if self._caught_up_with else trainer.goal.teacher) or self._before.teacher,
             tallies=trainer.goal.tallies,
         )
         shapes = self._practice.setup.learned.shapes.as_plain()

@@ -119,6 +119,12 @@ class Examiner:
                 record.scores.merge(totals.scores[side[0]])
         return records
 
+    def lead(self, match: Match) -> tuple[float, float]:
+        """Ours over theirs: in what is played for, and then in points, which still differ if we never win."""
+        wins, points = (match.ours.figure(each)[0] - match.theirs.figure(each)[0] for each in (False, True))
+        points *= -1 if self.terms.lowest_wins else 1
+        return points if self.terms.for_score else wins, points
+
     def edge(self, match: Match) -> float:
         """How much better we did, in standard deviations of one game's result."""
         (ours, our_sd), (theirs, their_sd) = (each.figure(self.terms.for_score) for each in (match.ours, match.theirs))

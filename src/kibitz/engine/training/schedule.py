@@ -54,11 +54,12 @@ class Goal:
     for_score: bool = False
     tallies: tuple[str, ...] = ()  # climbed early on
     opponent: int | None = None  # the agent in the other seats, for a best reply
-    teacher: int | None = None  # the agent that it copies early on
+    teacher: int | None = None  # the agent that it copies early on, or while it is behind
     climbs_score: bool = False  # where all seats get one score, so that none has a lead
     subjects: Subjects = field(default_factory=Subjects)  # that it learns to do without, and to be made to take
     longest_opening: int = 0  # of random choices
     is_opposed: bool = False
+    is_behind: bool = False  # its teacher, which then plays half of the games
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +105,7 @@ class Schedule:
         minibatch = min(MINIBATCH, self.round // 4)
         first, last = OPPOSED_DECAYS if goal.is_opposed else DECAYS
         decay = max(last + (first - last) * left, 1 - LOSS_FOR_A_CHOICE * choices)
-        copying = 1.0 if imitates else max(1 - (1 - left) / TAUGHT_UNTIL, 0.0)
+        copying = 1.0 if imitates or goal.is_behind else max(1 - (1 - left) / TAUGHT_UNTIL, 0.0)
         slower = math.sqrt(math.sqrt(SHORT_TRAINING / max(self.decisions, SHORT_TRAINING))) if goal.is_opposed else 1.0
         rate, restraint = RATE * max(slower, care) * max(left, LASTING_RATE * care), CAREFUL_RESTRAINT * care
         return Step(rewards, rate, entropy, barrier, VALUE_WEIGHT, decay, minibatch, copying, care, restraint)

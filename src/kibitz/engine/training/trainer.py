@@ -167,7 +167,8 @@ class Trainer:
             # Games against earlier selves keep it from going round in circles, but would skew where it ends.
             meets_earlier = number == 0 and self.progress < 0.5
             # Its teacher goes on showing it some games. Or it might forget how to win, and have nothing to learn from.
-            shown_by = self.goal.teacher if number == 1 and self.progress < TAUGHT_UNTIL else teacher
+            is_shown = number % 2 == 1 if self.goal.is_behind else number == 1 and self.progress < TAUGHT_UNTIL
+            shown_by = self.goal.teacher if is_shown else teacher
             task = self._task(games, self._rounds + number, model, shown_by, meets_earlier=meets_earlier)
             tasks.append(Task(task.batch, replace(task.exercise, experience=experience)))
         return _Round(model, tasks, self.practice.begin(tasks))

@@ -19,6 +19,9 @@ def show(result: Learning) -> Iterator[RenderableType]:
         f"{counted(result.decisions, 'decision')} in {result.seconds:.0f} s on the {result.engine} engine, "
         f"for the {result.played_for}.",
         f"It started from {result.started_from}." if result.started_from else "",
+        f"It fell behind {result.caught_up_with}, and then also learned by copying it."
+        if result.caught_up_with
+        else "",
         f"Early on it also climbed {listed(result.climbed)}." if result.climbed else "",
         f"Saved in {result.out}. To seat it: -a expert:file={result.out}" if result.out else "",
         "Interrupted: its training is not finished." if result.interrupted else "",

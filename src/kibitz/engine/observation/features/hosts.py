@@ -31,6 +31,7 @@ from kibitz.engine.observation.secrets import Secrets
 from kibitz.rules.errors import KibitzError
 from kibitz.rules.judged_ending import JudgedEnding
 from kibitz.rules.records import Array, Words, address, allocate, numbers_of
+from kibitz.rules.seat_layout import seating_of
 from kibitz.rules.table import playing_with
 
 TRIAL_STEPS, MOST_MOVES = 3000, 1 << 20
@@ -59,6 +60,11 @@ class ViewHost(AccountHost):
         self.groups = allocate(Groups)
         self.features = state = allocate(Features)
         state.players, state.option_starts = setup.game.players, allocate(Words, MOST_OPTIONS + 1)
+        teams = seating_of(setup.game).teams
+        state.teams, state.team_of = len(teams), allocate(Words, state.players)
+        for number, team in enumerate(teams):
+            for seat in team:
+                state.team_of[seat] = number
         state.codes, state.cards = len(self.cards.codes) + 1, allocate(Array[Card], nodes.MOST_CARDS)
         state.homes, state.owners = (allocate(Words, 2 * outline.MOST_TOKENS) for _ in range(2))
         state.traits, state.entries = (

@@ -37,9 +37,14 @@ _TOP_NAMES = {
     nodes.OPTIONS: "option",
 }
 _WORDS = {nodes.SIZE: " size", nodes.LAST: "[-1]", nodes.TOP: " top", nodes.REST: "[...]", nodes.AGAIN: "'"}
-_WORDS |= {nodes.FACE_DOWN: " face down", nodes.IS_TAKEN: " taken", nodes.UPPERMOST: " uppermost"}
+_WORDS |= {
+    nodes.TOTAL: " total",
+    nodes.FACE_DOWN: " face down",
+    nodes.IS_TAKEN: " taken",
+    nodes.UPPERMOST: " uppermost",
+}
 _WORDS |= {nodes.ITEM: " item", nodes.ALIKE_TAKEN: " alike so far", nodes.ALIKE_TO_COME: " alike to come"}
-_ITEMS = (nodes.INDEX, nodes.OF_SEAT, nodes.KEY, nodes.PLACE, nodes.LAST, nodes.REST)
+_ITEMS = (nodes.INDEX, nodes.OF_SEAT, nodes.OF_TEAM, nodes.KEY, nodes.PLACE, nodes.LAST, nodes.REST)
 _DEEPEST_TRAIT = 2
 
 
@@ -185,6 +190,8 @@ class FeatureNames:
         if how in (nodes.OF_SEAT, nodes.IS_SEAT):
             seat = "nobody" if step == NO_SEAT else f"+{step}" if step else "me"
             return f"[{seat}]" if how == nodes.OF_SEAT else f" is {seat}"
+        if how == nodes.OF_TEAM:
+            return f"[team +{step}]" if step else "[my team]"
         if how == nodes.ASKED and parent == nodes.OPTIONS:
             return "" if step is None else f"({label(step)})"
         if nodes.KEY <= how <= nodes.ASKED:
@@ -221,6 +228,8 @@ class FeatureNames:
             return mask.get(step)
         if how == nodes.OF_SEAT:
             return part_of(mask, (seat + step) % self._state.players, step == 0)
+        if how == nodes.OF_TEAM:
+            step = (self._state.team_of[seat] + step) % self._state.teams
         if how in (nodes.LAST, nodes.REST):
             return True
         if how not in _ITEMS:
@@ -233,6 +242,7 @@ class FeatureNames:
             record.hidden[situation] = sum(1 << seat for seat, mask in enumerate(row) if mask is True)
         record.generic = node if named.masks else self._generics.setdefault(named.generic, node)
         record.is_by_seat, record.is_seat = named.generic in shapes.by_seat, named.generic in shapes.seats
+        record.is_by_team = named.generic in shapes.by_team
         record.may_link = named.name in shapes.links
         record.has_bag = named.generic in shapes.bags
         record.places = nodes.MOST_NODES if is_released else SHORT_PILE * (named.generic in shapes.short_piles)

@@ -26,14 +26,14 @@ OWNERS, UNSEEN, OPTIONS, ACTIONS, TOP_NODES = range(11, 16)
 KIND = 0
 # A label:
 ROOT, FIELD, CLASS, STOP = range(1, 5)
-# A number. A seat is counted on from the seat that looks:
-INDEX, OF_SEAT, IS_SEAT, PLACE = range(5, 9)
+# A number. A seat or a team is counted on from the one that looks:
+INDEX, OF_SEAT, OF_TEAM, IS_SEAT, PLACE = range(5, 10)
 # A kind. Only `IS` brings the kind's traits with it:
-KEY, IS, EQUALS, HAS, ASKED, ACTION = range(9, 15)
+KEY, IS, EQUALS, HAS, ASKED, ACTION = range(10, 16)
 # A node:
-SAME_AS, THING = 15, 16
+SAME_AS, THING = 16, 17
 # Nothing:
-AGAIN, SIZE, LAST, TOP, REST, FACE_DOWN, IS_TAKEN, UPPERMOST, ITEM, ALIKE_TAKEN, ALIKE_TO_COME = range(17, 28)
+AGAIN, SIZE, TOTAL, LAST, TOP, REST, FACE_DOWN, IS_TAKEN, UPPERMOST, ITEM, ALIKE_TAKEN, ALIKE_TO_COME = range(18, 30)
 
 # In place of a column.
 LEFT_OUT, NEEDS_CPYTHON = -1, -2
@@ -48,6 +48,7 @@ class Node(Record):
     token: int
     hidden: Annotated[Array[int], 3]  # by situation, a bit for each seat from which it is kept
     is_by_seat: bool  # a list or a dict with an entry for each seat
+    is_by_team: bool
     is_seat: bool  # a number that seems to be a seat's
     is_value: bool  # whether what it holds is one of few enough kinds to tell them apart
     has_bag: bool  # a list whose items are also counted, wherever they lie
@@ -89,6 +90,8 @@ class Card(Record):
 
 class Features(Record):
     players: int
+    teams: int  # as the game begins
+    team_of: Pointer[Array[int]]  # by seat
     is_released: bool  # whether to write what the released observations need, and no more than they tell
     counts_owners: bool
     ages: int  # how many of the choices that a seat remembers are written

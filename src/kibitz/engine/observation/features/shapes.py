@@ -11,9 +11,10 @@ _SETS = ("by_seat", "seats", "bags", "short_piles", "countless")
 
 @dataclass(frozen=True, slots=True)
 class Shapes:
-    """The first five are by generic names, in which each index is `[]`."""
+    """The first six are by generic names, in which each index is `[]`."""
 
     by_seat: frozenset[str] = frozenset()  # lists, sets and dicts with an entry for each seat
+    by_team: frozenset[str] = frozenset()
     seats: frozenset[str] = frozenset()  # numbers that are seats
     bags: frozenset[str] = frozenset()  # lists whose items are also counted
     short_piles: frozenset[str] = frozenset()  # open ones, whose every place is told
@@ -25,13 +26,12 @@ class Shapes:
     def as_plain(self) -> dict[str, Any]:
         """As a saved player holds them, which needs no `names`."""
         links = {option: list(self.links[option]) for option in sorted(self.links)}
-        return {name: sorted(getattr(self, name)) for name in _SETS} | {
-            "counts_owners": self.counts_owners,
-            "links": links,
-        }
+        sets = {name: sorted(getattr(self, name)) for name in (*_SETS, *["by_team"] * bool(self.by_team))}
+        return sets | {"counts_owners": self.counts_owners, "links": links}
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> "Shapes":
         by_seat, seats, bags, short_piles, countless = (frozenset(map(str, plain[name])) for name in _SETS)
         links = {option: tuple(map(str, holders[:MOST_LINKS])) for option, holders in plain["links"].items()}
-        return cls(by_seat, seats, bags, short_piles, countless, bool(plain["counts_owners"]), links)
+        by_team = frozenset(map(str, plain.get("by_team", ())))
+        return cls(by_seat, by_team, seats, bags, short_piles, countless, bool(plain["counts_owners"]), links)

@@ -68,17 +68,25 @@ class _Ranges:
             elif how in (nodes.ROOT, nodes.FIELD, nodes.INDEX, nodes.KEY, nodes.ASKED) or node == nodes.ABOUT:
                 numbers[named[node].generic].add(value)
         lists = {named[each.parent].generic for each in named if each.how == nodes.INDEX} & sizes.keys()
-        seats = set(map(str, range(players)))
-        by_seat = {name for name in lists if sizes[name] == {players}}
-        by_seat |= {name for name, held in members.items() if held == seats and name not in sizes}
-        by_seat = by_seat if players > 1 else set()
+
+        def with_one_for_each(count: int) -> set[str]:
+            numbered = set(map(str, range(count)))
+            found = {name for name in lists if sizes[name] == {count}}
+            found |= {name for name, held in members.items() if held == numbered and name not in sizes}
+            return found if count > 1 else set()
+
+        by_seat = with_one_for_each(players)
+        by_team = with_one_for_each(host.features.teams) - by_seat
         piles = sizes.keys() - lists
         return Shapes(
             by_seat=frozenset(by_seat),
+            by_team=frozenset(by_team),
             seats=frozenset(
                 name for name, held in numbers.items() if players > 1 and held - {-1} == set(range(players))
             ),
-            bags=frozenset(name for name in lists - by_seat if len(sizes[name]) > 1 or self._holds_dice(name, numbers)),
+            bags=frozenset(
+                name for name in lists - by_seat - by_team if len(sizes[name]) > 1 or self._holds_dice(name, numbers)
+            ),
             short_piles=frozenset(name for name in piles if 1 < max(sizes[name]) <= SHORT_PILE),
             countless=frozenset(name for name, held in values.items() if len(held) > _MOST_VALUES),
             counts_owners=sum(any(name.startswith(f"{each}[]") for each in by_seat) for name in piles) > 1,

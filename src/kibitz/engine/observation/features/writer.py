@@ -61,6 +61,12 @@ def relative(seat: int) -> int:
     return seat - state.seat + (state.players if seat < state.seat else 0)
 
 
+@shared
+def _of_team(node: int, team: int) -> int:
+    state = features()
+    return child(node, nodes.OF_TEAM, (team - state.team_of[state.seat]) % state.teams)
+
+
 @apart
 def write(at: int, node: int, owner: int, is_home: bool) -> None:
     """`is_home` is False for an option, and for a part of the position that an option stands for."""
@@ -102,10 +108,16 @@ def _is_unseen_card(at: int) -> bool:
     return may_be and features().nodes[kind_at(at)].token_stamp == features().view_stamp
 
 
+@shared
+def _number_at(at: int) -> float:
+    token = account().tokens[at]
+    number = as_float(token.value) if token.kind == outline.REAL else float(token.value)
+    return min(max(number, -LARGEST), LARGEST) if number == number else 0.0
+
+
 def _write_number(at: int, node: int) -> None:
     state, token = features(), account().tokens[at]
-    number = as_float(token.value) if token.kind == outline.REAL else float(token.value)
-    add(node, min(max(number, -LARGEST), LARGEST) if number == number else 0.0)
+    add(node, _number_at(at))
     if state.nodes[node].is_seat and token.kind == outline.NUMBER and 0 <= token.value < state.players:
         add_child(node, nodes.IS_SEAT, relative(token.value), 1.0)
 
@@ -152,22 +164,28 @@ def _write_linked(at: int, option: int, holder: int) -> None:
 def _write_list(at: int, node: int, owner: int, is_home: bool) -> None:
     state, tokens = features(), account().tokens
     held, count = state.nodes[node], tokens[at].value
-    is_by_seat, part = held.is_by_seat and count == state.players, at + 1
-    if not is_by_seat:
+    is_by_seat, is_by_team = held.is_by_seat and count == state.players, held.is_by_team and count == state.teams
+    part, total = at + 1, 0.0
+    if not is_by_seat and not is_by_team:
         add_child(node, nodes.SIZE, 0, float(count))
     for place in range(count):
         if is_by_seat:
             item = child(node, nodes.OF_SEAT, relative(place))
             write(part, item, place if owner == NO_SEAT else owner, is_home)
+        elif is_by_team:
+            write(part, item := _of_team(node, place), owner, is_home)
         else:
             item = child(node, nodes.INDEX, place) if place < _MOST_INDEXES else child(node, nodes.REST, 0)
             write(part, item, owner, is_home)
         if held.has_bag and not is_hidden(item):
             if _is_countable(part):
                 add_child(node, nodes.HAS, kind_at(part), 1.0)
+            total += _number_at(part) if tokens[part].kind <= outline.REAL else 0.0
             if place == count - 1 and tokens[part].kind != outline.OBJECT and not any_part_changes(part):
                 write(part, child(node, nodes.LAST, 0), owner, False)
         part = tokens[part].end
+    if total != 0:
+        add_child(node, nodes.TOTAL, 0, total)
 
 
 @shared
@@ -196,6 +214,8 @@ def _write_members(at: int, node: int, owner: int, is_home: bool) -> None:
         if state.nodes[node].is_by_seat and key.kind == outline.NUMBER and 0 <= key.value < state.players:
             add_child(node, nodes.IS_SEAT, relative(key.value), 1.0)
             entry, its_owner = child(node, nodes.OF_SEAT, relative(key.value)), key.value if owner == NO_SEAT else owner
+        elif is_dict and state.nodes[node].is_by_team and key.kind == outline.NUMBER and 0 <= key.value < state.teams:
+            entry, its_owner = _of_team(node, key.value), owner
         else:
             kind = kind_at(member) if key.key != 0 else NOWHERE
             add_child(node, nodes.HAS, kind, 1.0)
