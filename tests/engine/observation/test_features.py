@@ -208,3 +208,37 @@ def test_teams_are_counted_on_from_the_seats_own_and_a_list_of_numbers_has_a_tot
     assert partner["sheets[team +1] total"] == rival["sheets[my team] total"] == 11 + 21
     assert partner["bags[team +1]"] == rival["bags[my team]"] == 3
     assert 1 <= rival["plans[my team]"] <= 6 and "plans[team +1]" not in partner
+
+
+class Garden(Game):
+    def __init__(self):
+        super().__init__(2)
+        self.beds = [{(0, 0): "rose"}, {(0, 0): "weed"}]
+        self.paths = {(5, 5)}
+        self.owners = [[-2, -1, -1, -1] for _ in range(3)]
+
+    def play(self):
+        for seat in (0, 1, 0, 1, 0, 1):
+            around = {(x + 1, y) for x, y in self.beds[seat]} | {(x, y + 1) for x, y in self.beds[seat]}
+            self.beds[seat][choose(seat, sorted(around - self.beds[seat].keys()), ask="plant")] = "iris"
+            _, row, column = choose(seat, [("claim", r, c) for r in range(3) for c in range(4)], ask="claim")
+            self.owners[row][column] = seat
+            self.paths.add(choose(seat, [(x + 1, y) for x, y in sorted(self.paths)], ask="pave"))
+        return [len(each) for each in self.beds]
+
+
+def test_a_square_brings_what_lies_on_it_and_next_to_it():
+    def around(label):
+        found = position.features().options[position.labels.index(label)]
+        position.apply(label)
+        return {name.partition(")")[2]: value for name, value in found.items() if "→" in name or " is paths" in name}
+
+    position = kibitz.start(Garden, 1)
+
+    assert around("(1, 0)") == {" above or below → beds[][] = rose": 1}
+    assert around("(claim, 0, 1)")[" beside → owners[][] = -2"] == 1
+    assert around("(6, 5)") == {" above or below is paths": 1}
+    assert around("(0, 1)") == {" beside → beds[][] = weed": 1}
+    claim = around("(claim, 1, 1)")
+    assert claim[" above or below → owners[][] is +1"] == claim[" → owners[][] = -1"] == 1
+    assert " beside → owners[][] is +1" not in claim

@@ -190,6 +190,8 @@ class FeatureNames:
         if how in (nodes.OF_SEAT, nodes.IS_SEAT):
             seat = "nobody" if step == NO_SEAT else f"+{step}" if step else "me"
             return f"[{seat}]" if how == nodes.OF_SEAT else f" is {seat}"
+        if how == nodes.BESIDE:
+            return " above or below" if step else " beside"
         if how == nodes.OF_TEAM:
             return f"[team +{step}]" if step else "[my team]"
         if how == nodes.ASKED and parent == nodes.OPTIONS:
@@ -242,6 +244,7 @@ class FeatureNames:
             record.hidden[situation] = sum(1 << seat for seat, mask in enumerate(row) if mask is True)
         record.generic = node if named.masks else self._generics.setdefault(named.generic, node)
         record.is_by_seat, record.is_seat = named.generic in shapes.by_seat, named.generic in shapes.seats
+        record.is_seat |= named.how == nodes.THING and self._state.nodes[named.step].is_seat
         record.is_by_team = named.generic in shapes.by_team
         record.may_link = named.name in shapes.links
         record.has_bag = named.generic in shapes.bags

@@ -27,13 +27,13 @@ KIND = 0
 # A label:
 ROOT, FIELD, CLASS, STOP = range(1, 5)
 # A number. A seat or a team is counted on from the one that looks:
-INDEX, OF_SEAT, OF_TEAM, IS_SEAT, PLACE = range(5, 10)
+INDEX, OF_SEAT, OF_TEAM, IS_SEAT, PLACE, BESIDE = range(5, 11)
 # A kind. Only `IS` brings the kind's traits with it:
-KEY, IS, EQUALS, HAS, ASKED, ACTION = range(10, 16)
+KEY, IS, EQUALS, HAS, ASKED, ACTION = range(11, 17)
 # A node:
-SAME_AS, THING = 16, 17
+SAME_AS, THING = 17, 18
 # Nothing:
-AGAIN, SIZE, TOTAL, LAST, TOP, REST, FACE_DOWN, IS_TAKEN, UPPERMOST, ITEM, ALIKE_TAKEN, ALIKE_TO_COME = range(18, 30)
+AGAIN, SIZE, TOTAL, LAST, TOP, REST, FACE_DOWN, IS_TAKEN, UPPERMOST, ITEM, ALIKE_TAKEN, ALIKE_TO_COME = range(19, 31)
 
 # In place of a column.
 LEFT_OUT, NEEDS_CPYTHON = -1, -2
@@ -60,7 +60,9 @@ class Node(Record):
     stamp: int  # `entry` is of the list in hand, if this is its stamp
     entry: int
     link_count: int
-    links: Annotated[Array[int], MOST_LINKS]  # of an option, the lists, piles and dicts that it is an index or a key of
+    links: Annotated[
+        Array[int], MOST_LINKS
+    ]  # of an option, the lists, piles and dicts that it is an index, a key or a square of
     may_link: bool  # even if what it points into has not been met yet
     subject: int  # of an option that has it, in restricted play
 

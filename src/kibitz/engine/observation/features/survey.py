@@ -9,13 +9,16 @@ from collections.abc import Callable
 from typing import Any
 
 from kibitz.engine.observation.features import nodes
+from kibitz.engine.observation.features.boards import Boards
 from kibitz.engine.observation.features.hosts import FeatureHost
 from kibitz.engine.observation.features.names import SHORT_PILE, FeatureNames
 from kibitz.engine.observation.features.shapes import Shapes
 from kibitz.rules.phrases import natural_order
 
 _MOST_FEATURES, _MOST_ALIKE, _MOST_VALUES = 10_000, 2000, 300
+_MOST_OPTION_VALUES = 2000  # parts that are scored one by one cannot tell a good pair from a bad
 _MOST_ENTRIES_PER_VIEW = 150  # a larger view counts as several
+_NO_SEATS = {-1, -2, -3}  # such as an empty square, or a wall
 _CATEGORIES = (nodes.HAS, nodes.IS, nodes.EQUALS)
 
 
@@ -82,13 +85,17 @@ class _Ranges:
             by_seat=frozenset(by_seat),
             by_team=frozenset(by_team),
             seats=frozenset(
-                name for name, held in numbers.items() if players > 1 and held - {-1} == set(range(players))
+                name for name, held in numbers.items() if players > 1 and held - _NO_SEATS == set(range(players))
             ),
             bags=frozenset(
                 name for name in lists - by_seat - by_team if len(sizes[name]) > 1 or self._holds_dice(name, numbers)
             ),
             short_piles=frozenset(name for name in piles if 1 < max(sizes[name]) <= SHORT_PILE),
-            countless=frozenset(name for name, held in values.items() if len(held) > _MOST_VALUES),
+            countless=frozenset(
+                name
+                for name, held in values.items()
+                if len(held) > (_MOST_OPTION_VALUES if name.startswith(named[nodes.OPTIONS].name) else _MOST_VALUES)
+            ),
             counts_owners=sum(any(name.startswith(f"{each}[]") for each in by_seat) for name in piles) > 1,
         )
 
@@ -117,6 +124,7 @@ class _Links:
         self._dicts: set[int] = set()
         self._nodes_met = 0
         self._offers: Counter[int] = Counter()
+        self._boards = Boards(self._named)
 
     def links(self) -> dict[str, tuple[str, ...]]:
         play_views(self._host, 1, 0.2, self._note)
@@ -135,18 +143,27 @@ class _Links:
             best = [name for share, name in sorted(plain) if share == min(plain)[0]]
             if 0 < len(best) <= nodes.MOST_LINKS:
                 found[self._named[option].name] = tuple(best)
+        for option, boards in self._boards.links().items():
+            found[self._named[option].name] = tuple(dict.fromkeys([*found.get(self._named[option].name, ()), *boards]))[
+                : nodes.MOST_LINKS
+            ]
+            # A row or a column fits many lists by chance.
+            for part in self._boards.coordinates[option]:
+                found.pop(self._named[part].name, None)
         return found
 
     def _note(self) -> None:
         named = self._named
         offered: dict[tuple[int, bool], list[Any]] = defaultdict(list)  # by option, and whether its values are keys
-        for listed, values in self._host.option_entries():
+        options = self._host.option_entries()
+        for listed, values in options:
             for node, value in zip(listed, values, strict=True):
                 if named[node].how in (nodes.IS, nodes.EQUALS):
                     offered[named[node].parent, True].append(self._host.cards.short(named[node].step))
                 elif named[node].how in (nodes.ASKED, nodes.INDEX, nodes.FIELD) and self._is_offered(node):
                     offered[node, False].append(value)
         view = dict(zip(*self._host.entries(), strict=True)) if offered else {}
+        self._boards.note(options, view)
         sizes = {named[node].parent: value for node, value in view.items() if named[node].how == nodes.SIZE}
         keys: dict[int, set[str]] = defaultdict(set)
         self._dicts.update(each.parent for each in named[self._nodes_met :] if each.how == nodes.KEY)

@@ -16,7 +16,7 @@ from kibitz.engine.observation.features.nodes import (
     features,
     kind_at,
 )
-from kibitz.rules.dialect import apart, shared
+from kibitz.rules.dialect import add_words, apart, shared
 
 # The parts of a pile or a cup are runs of the view's `cards`: the value is the first, the step is their number, and the
 # key is their group. A card that the seat sees, and that play may change, is a run by itself, with its outline in it.
@@ -145,6 +145,8 @@ def _write_linked(at: int, option: int, holder: int) -> None:
     whole, wanted = tokens[state.nodes[holder].token], tokens[at]
     part, place = state.nodes[holder].token + 1, 0
     index = wanted.value if wanted.kind == outline.NUMBER else -1
+    if wanted.kind == outline.TUPLE and outline.LIST <= whole.kind <= outline.DICT:
+        _write_around(at, option, holder)
     while part < whole.end:
         count = tokens[part].step if whole.kind >= PILE else 1
         found = part if place <= index < place + count else 0
@@ -159,6 +161,54 @@ def _write_linked(at: int, option: int, holder: int) -> None:
             card = state.cards[tokens[found].value + index - place]
             add_with_traits(child(child(option, nodes.THING, state.nodes[holder].generic), nodes.IS, card.kind))
         part, place = tokens[part].end, place + count
+
+
+@apart
+def _write_around(at: int, option: int, holder: int) -> None:
+    """What lies on and next to the square that the tuple names, in a dict, a set or a list of lists."""
+    tokens, board = account().tokens, features().nodes[holder].token
+    if (first := _square_in(at)) == 0:
+        return
+    row, column, part, place = tokens[first].value, tokens[first + 1].value, board + 1, 0
+    while part < tokens[board].end:
+        if tokens[board].kind == outline.LIST:
+            cell = part + 1
+            for across in range(
+                tokens[part].value if tokens[part].kind == outline.LIST and -1 <= place - row <= 1 else 0
+            ):
+                _write_square(cell, option, holder, place - row, across - column)
+                cell = tokens[cell].end
+        elif tokens[key := part + (tokens[board].kind == outline.DICT)].end == key + 3 and _square_in(key) != 0:
+            down, across = add_words(tokens[key + 1].value, -row), add_words(tokens[key + 2].value, -column)
+            # An option that is a dict's very key has its value already.
+            if key == part or tokens[key].key != tokens[at].key:
+                _write_square(key + 3 if key > part else 0, option, holder, down, across)
+        part, place = tokens[part].end, place + 1
+
+
+@shared
+def _square_in(at: int) -> int:
+    """The first of two numbers that follow each other in a tuple, or 0."""
+    tokens, part = account().tokens, at + 1
+    while tokens[at].kind == outline.TUPLE and part + 1 < tokens[at].end:
+        if tokens[part].kind == outline.NUMBER and tokens[part + 1].kind == outline.NUMBER:
+            return part
+        part = tokens[part].end
+    return 0
+
+
+@shared
+def _write_square(at: int, option: int, holder: int, down: int, across: int) -> None:
+    """A set has nothing there, and `at` is 0."""
+    if (down == 0 and -1 <= across <= 1) or (across == 0 and -1 <= down <= 1):
+        state, node = features(), option if down == across else child(option, nodes.BESIDE, int(down != 0))
+        if at == 0:
+            add_child(node, nodes.SAME_AS, holder, 1.0)
+        elif (home := state.homes[at]) != NOWHERE:
+            _write_thing(at, node, home)
+            if account().tokens[at].kind == outline.NUMBER and _is_countable(at):
+                # The sum of two neighbours' numbers would not tell what each is.
+                add_child(child(node, nodes.THING, state.nodes[home].generic), nodes.EQUALS, kind_at(at), 1.0)
 
 
 def _write_list(at: int, node: int, owner: int, is_home: bool) -> None:
