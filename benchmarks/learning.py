@@ -29,6 +29,8 @@ def report() -> None:
             rows.append(["C, one thread", f"{seconds:.1f}", f"{their_win:.1%}", ""])
         print_table(f"Learning {GAME}, to {TARGET:.0%} against {STRATEGY}", ["Learner", "Seconds", "Wins", "MB"], rows)
         print(f"\nTwo threads are {one.result['seconds'] / two.result['seconds']:.2f} times as fast as one.")
+        if teacher := one.result["caught_up_with"]:
+            print(f"kibitz fell behind {teacher} and then also copied it, which the C program cannot do.")
         if win < TARGET:
             print("Even the longest training fell short of the target, so its time cannot be compared with C's.")
         elif shutil.which("gcc"):

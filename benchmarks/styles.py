@@ -13,11 +13,12 @@ _BUNDLED = Path(kibitz.__file__).parent / "games"
 _ROOT = Path(__file__).resolve().parents[1]
 _IN_PLAYOUTS = {name for name, _, _ in playouts.GAMES}
 _OTHERS = [*sorted(_BUNDLED.glob("[a-z]*.py")), *sorted((_ROOT.parent / "shared" / "games").glob("*.py"))]
-WITH_STRATEGIES = sorted((_ROOT / "benchmarks" / "games").glob("*.py"))
+_OWN = sorted((_ROOT / "benchmarks" / "games").glob("*.py"))
+WITH_STRATEGIES = [*_OWN, *sorted((_ROOT / "benchmarks" / "blind").glob("*.py"))]
 GAMES = [
     *(path for path in _OTHERS if path.stem not in _IN_PLAYOUTS),
     *sorted((_ROOT / "tests" / "games" / "wide").glob("*.py")),
-    *WITH_STRATEGIES,
+    *_OWN,
 ]
 _SECONDS = 0.2
 _HEADERS = ["Game", "Compiling", "Python", "Native", "Gain"]

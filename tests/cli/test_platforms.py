@@ -62,7 +62,7 @@ def test_a_game_is_solved(capped, gigabytes, steps):
 
 
 def test_a_game_that_is_too_large_for_the_cap_says_so(capped):
-    done = capped("solve walk.py --set steps=2000 --set sides=40", 1)
+    done = capped("solve walk.py --set steps=3000 --set sides=6", 1)
     assert done.returncode == 1
     # Where the memory runs out varies, and the words around these with it.
     assert "this process's address space is capped at 1 GB" in done.stderr
