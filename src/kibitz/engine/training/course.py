@@ -182,10 +182,7 @@ class Course:
                 trainer.survey()
 
     def _catch_up(self, trainer: Trainer, matches: list[Match]) -> None:
-        """Self-play can settle on a poor way to play. A strategy that is far ahead teaches it, until clearly passed.
-
-        To stop at a draw would let self-play take it back to where it was.
-        """
+        """Self-play can settle on a poor way to play. A strategy that is far ahead teaches it, until it is level."""
         examiner, goal = self._examiner, trainer.goal
         has_first_teacher = goal.teacher is not None and self._caught_up_with is None
         teachers = {
@@ -196,7 +193,7 @@ class Course:
             hardest = min(theirs, key=examiner.lead)
             is_far_behind = examiner.is_clear(hardest, -1, _FAR_BEHIND * (1 - trainer.progress))
             trainer.goal = replace(goal, is_behind=False)
-            if is_far_behind or (goal.is_behind and not examiner.is_clear(hardest, 1, 0)):
+            if is_far_behind or (goal.is_behind and examiner.edge(hardest) < 0):
                 trainer.goal = replace(goal, teacher=teachers[hardest.agent], is_behind=True)
                 self._caught_up_with = None if has_first_teacher else hardest.agent
 

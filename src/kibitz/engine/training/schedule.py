@@ -59,7 +59,7 @@ class Goal:
     subjects: Subjects = field(default_factory=Subjects)  # that it learns to do without, and to be made to take
     longest_opening: int = 0  # of random choices
     is_opposed: bool = False
-    is_behind: bool = False  # or not yet clearly ahead of its teacher, which then plays half of the games
+    is_behind: bool = False  # its teacher, which then plays half of the games
 
 
 @dataclass(frozen=True, slots=True)
