@@ -61,6 +61,23 @@ def test_a_seat_counts_what_each_deck_builder_owns_and_what_is_left_in_its_own_d
         assert counts(features, "barons[me].deck") == cards[seat][0]
 
 
+def test_plain_cards_are_added_up_in_each_pile_and_richer_ones_for_each_owner():
+    hearts, barons = played("hearts", 22), played("river_barons", 92)
+    hand, features = hearts.view(1).hands[1], hearts.features(1).view
+    suits = {name.rpartition(".")[2]: n for name, n in features.items() if name.startswith("hands[me] total.suit")}
+
+    assert suits == Counter(card.suit.name for card in hand)
+    assert features["hands[me] total.rank"] == sum(card.rank for card in hand)
+    assert not [name for name in features if name.startswith("hands[+1] total")]
+
+    features, points = barons.features().view, {"Bog": -1, "Croft": 1, "Manor": 3, "Barony": 6}
+    for owner in ("all piles[me]", "all piles[+1]"):
+        owned = counts(features, owner)
+        assert features.get(f"{owner} total.points", 0) == sum(owned.get(name, 0) * n for name, n in points.items())
+        assert features[f"{owner} total.kind = money"] == sum(owned.get(n, 0) for n in ("Penny", "Florin", "Ducat"))
+    assert not [name for name in features if "discard total" in name]
+
+
 class Ware(NamedTuple):
     name: str
     cost: int

@@ -167,3 +167,19 @@ class Safes(Game):
 @strategy
 def cracker(game: Safes, seat, options):
     return game.wanted
+
+
+class ManyDeals(Game):
+    """Call the die for a point. The luck of 150 deals drowns what any one call does for the result."""
+
+    def __init__(self):
+        super().__init__(2)
+        self.points, self.decoys, self.die = [0, 0], [0, 0], 0
+
+    def play(self):
+        for _ in range(150):
+            for seat in range(2):
+                self.die = roll(4)
+                self.points[seat] += (choose(seat, [1, 2, 3, 4]) == self.die) + roll(3)
+                self.decoys[seat] += roll(3)
+        return self.points

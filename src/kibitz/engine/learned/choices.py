@@ -84,7 +84,7 @@ def begin_game(number: int, players: int) -> None:
     game.number, game.is_finished = number, False
     game.end = experience.used = experience.latest_game + size_of(PlayedGame, players)
     for seat in range(players):
-        game.results[seat].tally = 0.0
+        game.results[seat].tally, game.results[seat].last_decision = 0.0, 0
 
 
 @apart
@@ -200,7 +200,8 @@ def note_choice(seat: int, options: int, index: int) -> None:
         while table.is_narrowed and table.places[decision.chosen] != chosen:
             decision.chosen += 1
         decision.probability = TAUGHT if table.seats[seat].role == PUPIL else table.layers.policy[decision.chosen]
-        decision.value = table.layers.value
+        decision.value, decision.gain = table.layers.value, table.layers.gain
+        game_in_hand().results[seat].last_decision = table.experience.used
         game_in_hand().end = table.experience.used = table.experience.used + size_of(Decision, decision.length)
     if table.choices > table.most_choices:
         give_up()

@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, fields
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.compiler import cache
 from kibitz.compiler.block import Block, Executable
@@ -18,13 +19,14 @@ from kibitz.players.learned.inputs import Inputs, Table
 from kibitz.players.learned.network import INPUT_BIAS, VALUE, Decision, Layers
 from kibitz.players.learned.player import Model, new_table
 from kibitz.players.learned.rows import NARROW, NATIVE_ROWS, WIDE
-from kibitz.rules.records import Array, Pointer, Words, allocate, array_over
+from kibitz.rules.records import Array, Pointer, Words, allocate, array_over, numbers_of
 
 _MOST_DECISIONS = 1 << 18  # in a round
 _MOST_MINIBATCH = 4096
 _LARGE_PRODUCT = 1 << 22  # multiplications, which are worth waking other threads for
 _WEIGHT_DECAY = 0.02
 _IDLE, _WAKING = 0.08, 4.0  # a unit that fewer of the decisions use has its bias raised by so many steps
+_DISCOUNT = 0.96  # of a gain in a running score, for each of the seat's decisions before it
 _MEMORY = 20  # rounds, over which running means are taken
 
 
@@ -36,6 +38,7 @@ class Rewards:
     score: float = 0.0
     lead: float = 0.0
     tally: float = 0.0
+    gain: float = 0.0  # in a running score, soon after a decision
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +67,11 @@ class Optimiser:
     def __init__(self, model: Model, players: int, random: np.random.Generator) -> None:
         self._random, self._round = random, allocate(ppo.Round)
         batch = self._round
-        batch.players, batch.most, batch.returns = players, _MOST_DECISIONS, allocate(Array[float], players)
+        batch.players, batch.most, batch.ahead = players, _MOST_DECISIONS, allocate(Array[ppo.Ahead], players)
         batch.decisions = allocate(Array[Pointer[Decision]], _MOST_DECISIONS)
         batch.slopes = allocate(Array[ppo.Slopes], _MOST_MINIBATCH)
-        batch.share.per_spread = 1.0
-        self._figures = {name: _Figure(getattr(batch, name)) for name in ("score", "lead", "tally")}
+        batch.share.per_spread, batch.discount = 1.0, _DISCOUNT
+        self._figures = {name: _Figure(getattr(batch, name)) for name in ("score", "lead", "tally", "gain")}
         self._blocks = [self._new_block()]
         self._pool: Executor | None = None
         self._threads = 1
@@ -83,7 +86,7 @@ class Optimiser:
             weights.wide, weights.narrow = tables.wide.ctypes.data, tables.narrow.ctypes.data
         batch.wide_rows, batch.narrow_rows = len(model.wide), len(model.narrow)
         self._touched = np.zeros(batch.wide_rows + batch.narrow_rows, np.int64)
-        batch.touched = array_over(self._touched)
+        batch.touched, batch.leads = array_over(self._touched), allocate(Array[float], batch.wide_rows)
         self._whiteners = [
             Whitener(batch.wide_rows, WIDE, self.product, self._random),
             Whitener(VALUE, NARROW, self.product, self._random),
@@ -98,6 +101,10 @@ class Optimiser:
 
     def take_inputs(self, inputs: Inputs, traits: Inputs) -> None:
         self._hold(self.model.carried(inputs, traits), self._moments.carried(inputs, traits, rescales=False))
+
+    def keep_score_by(self, leads: NDArray[np.float64]) -> None:
+        """What each wide row adds to a seat's running score. It holds until the inputs change."""
+        np.asarray(numbers_of(self._round.leads))[:] = leads
 
     def learn(self, experiences: Sequence[Experience], step: Step, pool: Executor | None, threads: int) -> int:
         """Gives the number of decisions. The pool has a thread for each but the first."""
@@ -163,13 +170,13 @@ class Optimiser:
 
     def _take_in(self, experiences: Sequence[Experience]) -> None:
         batch = self._round
-        batch.count, batch.results, batch.squared_advantages = 0, 0, 0.0
+        batch.count, batch.squared_advantages = 0, 0.0
         batch.worst *= 1 - 1 / _MEMORY
         for experience in experiences:
             self._blocks[0].registers(ppo.PpoRegisters).experience = experience
             self._run("take_in", 1)
         for figure in self._figures.values():
-            figure.update(batch.results)
+            figure.update()
 
     def _run(self, entry: str, threads: int) -> None:
         others: list[Callable[[], int | None]] = [
@@ -193,13 +200,13 @@ class _Figure:
         self._running, self.rounds = running, 0
         self._variance = 0.0
 
-    def update(self, results: int) -> None:
+    def update(self) -> None:
         running = self._running
-        if results:
+        if results := running.count:
             self.rounds += 1
             mean, share = running.total / results, 1 / min(self.rounds, _MEMORY)
             running.mean += share * (mean - running.mean)
             self._variance += share * (max(running.squares / results - mean * mean, 0.0) - self._variance)
             is_fixed = self._variance <= 1e-12 * running.mean * running.mean
             running.per_spread = 0.0 if is_fixed else 1 / math.sqrt(self._variance)
-        running.total = running.squares = 0.0
+        running.count, running.total, running.squares = 0, 0.0, 0.0

@@ -18,6 +18,7 @@ DECAYS, OPPOSED_DECAYS, LOSS_FOR_A_CHOICE = (0.95, 0.8), (0.82, 0.72), 0.02  # a
 VALUE_WEIGHT = 4.0
 # The entropy bonus at first, for a seat with one choice a game. Over more choices it adds up, so each gets less.
 ENTROPY, LEAST_ENTROPY = 0.2, 0.035
+TAUGHT_ENTROPY = 0.5  # the share of it that is kept with a teacher and no opponents. More would undo the lesson
 LASTING_ENTROPY = 0.1  # the share of it that stays to the end, where a player must mix its choices
 BARRIER = 0.15  # as a share of the entropy bonus
 # Mixed play goes round in circles. They shrink under a firm pull to the middle and to the recent past, and when what
@@ -25,6 +26,9 @@ BARRIER = 0.15  # as a share of the entropy bonus
 CAREFUL_BARRIER, CAREFUL_RESTRAINT, CAREFUL_ROUND, LASTING_RATE = 0.5, 0.05, 2048, 0.15
 # A lead in points, or a tally, shows the way early. They fade, and the win takes over.
 LEAD_WEIGHT = TALLY_WEIGHT = SCORE_WEIGHT = 0.5
+# So do the points that soon follow a choice, but they make for greed. They count only in a game of more than so many
+# decisions, whose results are too few to learn from, and fully from twice as many.
+GAIN_WEIGHT, LONG_GAME = 1.0, 150
 TAUGHT_UNTIL = 0.5  # the weight of a teacher's games fades to nothing by here
 
 # The usual training has so many decisions for each row of its network, unless they would take too much work.
@@ -60,6 +64,7 @@ class Goal:
     longest_opening: int = 0  # of random choices
     is_opposed: bool = False
     is_behind: bool = False  # its teacher, which then plays half of the games
+    has_running_score: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,14 +95,15 @@ class Schedule:
         """Mixed play circles round its equilibrium, so the finished player is the mean of its networks from here on."""
         return self.must_mix and self.progress(decisions) > 1 - self.ease / 2
 
-    def step(self, decisions: int, goal: Goal, choices: float, *, imitates: bool) -> Step:
-        """`choices` are those of one seat in one game."""
-        left = 1 - self.progress(decisions)
+    def step(self, decisions: int, goal: Goal, length: float, players: int, *, imitates: bool) -> Step:
+        """`length` is that of a game, in decisions."""
+        left, choices = 1 - self.progress(decisions), length / players
         tally, lead = TALLY_WEIGHT * left * bool(goal.tallies), LEAD_WEIGHT * left
-        rewards = (
-            Rewards(0, SCORE_WEIGHT, 0, tally) if goal.for_score else Rewards(1, lead * goal.climbs_score, lead, tally)
-        )
+        gain = GAIN_WEIGHT * math.sqrt(left) * min(max(length / LONG_GAME - 1, 0.0), 1.0) * goal.has_running_score
+        aims = Rewards(score=SCORE_WEIGHT) if goal.for_score else Rewards(1, lead * goal.climbs_score, lead)
+        rewards = replace(aims, tally=tally, gain=gain)
         entropy = 0.0 if imitates else max(ENTROPY / math.sqrt(max(choices, 1)), LEAST_ENTROPY)
+        entropy *= TAUGHT_ENTROPY if goal.teacher is not None and not goal.is_opposed else 1.0
         care = self.care
         fading = left * (1 - care + care * left * left)
         entropy *= fading + (1 - fading) * LASTING_ENTROPY * (1 + care) * self.must_mix

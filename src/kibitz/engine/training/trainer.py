@@ -18,7 +18,8 @@ from kibitz.engine.learned.host import Exercise, Restrictions, Seated, new_exper
 from kibitz.engine.learned.records import LEARNS, LOGGED_TERMS, PUPIL
 from kibitz.engine.training.optimiser import Optimiser
 from kibitz.engine.training.practice import EARLIER, LEARNER, Practice, Task
-from kibitz.engine.training.schedule import LEAST_ROUND, TAUGHT_UNTIL, Goal, Schedule, Survey
+from kibitz.engine.training.running_score import RunningScore
+from kibitz.engine.training.schedule import LEAST_ROUND, LONG_GAME, TAUGHT_UNTIL, Goal, Schedule, Survey
 from kibitz.players.learned.inputs import Table
 from kibitz.players.learned.network import FIRST_INPUT, HIDDEN_BIAS
 from kibitz.players.learned.player import Model
@@ -49,6 +50,7 @@ class Trainer:
         self._random = np.random.default_rng(seed)
         self._is_blank = model is None
         self.optimiser = Optimiser(model or Model(), self._players, self._random)
+        self._running_score = RunningScore(self._players)
         self._earlier: deque[Model] = deque(maxlen=_MOST_EARLIER_SELVES)
         self._experiences = deque([new_experience() for _ in range(_TASKS)] for _ in range(_ROUNDS_IN_FLIGHT))
         self._spare_models: list[Model] = []
@@ -91,6 +93,8 @@ class Trainer:
         self._bar_chance = min(_BARS * seats / max(table.met, 1), _MOST_BAR_CHANCE)
         inputs, traits = self.model.inputs.fitted_to(views), self.model.traits.fitted_to(options, are_traits=True)
         self.optimiser.take_inputs(inputs, traits)
+        self.optimiser.keep_score_by(self._running_score.fit(inputs))
+        self.goal = replace(self.goal, has_running_score=bool(self._running_score.weights))
         self._earlier = deque((each.carried(inputs, traits) for each in self._earlier), _MOST_EARLIER_SELVES)
         self._spare_models, self._mean, self._weight = [], None, 0.0
         if self._is_blank:
@@ -129,14 +133,16 @@ class Trainer:
                 while len(in_flight) < _ROUNDS_IN_FLIGHT and self.decisions + size * len(in_flight) < target:
                     in_flight.append(self._begin_round(teacher))
                 model, tasks, finish = in_flight.popleft()
-                played, choices = finish(), self.game_length / self._players
+                played, length, imitates = finish(), self.game_length, teacher is not None
                 experiences = [task.exercise.experience for task in tasks if task.exercise.experience]
                 with ctrl_c_deferred():
-                    step = self.schedule.step(self.decisions, self.goal, choices, imitates=teacher is not None)
+                    step = self.schedule.step(self.decisions, self.goal, length, self._players, imitates=imitates)
                     count = self.optimiser.learn(experiences, step, pool, learners)
                     self.decisions += max(count, size // 16)
                     if self.schedule.is_settling(self.decisions) and self._rounds % _ROUNDS_BETWEEN_SAMPLES == 0:
                         self._add_to_mean(step.rate)
+                if length > LONG_GAME:
+                    self._running_score.note(experiences)
                 self._spare_models.append(model)
                 self.game_length = max(count / sum(task.batch.count for task in tasks), 0.1)
                 self._note(played)

@@ -10,6 +10,7 @@ class SeatResult(Record):
     score: float  # its side's mean. Higher is better
     lead: float  # over the other seats, if there are any
     tally: float  # the one that is being climbed
+    last_decision: int  # where it begins, or 0
 
 
 class PlayedGame(Record):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from kibitz.players.learned.inputs import Input, Inputs
-from kibitz.players.learned.network import FIRST_INPUT, FIRST_TRAIT, MOST_ROWS
+from kibitz.players.learned.network import FIRST_INPUT, FIRST_TRAIT, GAIN, MOST_ROWS
 from kibitz.players.learned.player import Model, Player, Schooling, aligned
 from kibitz.players.learned.rows import NARROW, WIDE
 from kibitz.rules.errors import KibitzError
@@ -39,7 +39,8 @@ def as_bytes(player: Player) -> bytes:
         "traits": model.traits.listed,
     }
     file, text = io.BytesIO(), np.frombuffer(json.dumps(header).encode(), np.uint8)
-    np.savez_compressed(file, header=text, wide=model.wide.astype("<f2"), narrow=model.narrow.astype("<f2"))
+    narrow = np.delete(model.narrow, GAIN, axis=0)
+    np.savez_compressed(file, header=text, wide=model.wide.astype("<f2"), narrow=narrow.astype("<f2"))
     return file.getvalue()
 
 
@@ -79,7 +80,7 @@ def _read(data: bytes) -> Player:
         _require(header["format"] == FORMAT and type(header["version"]) is int)
         if header["version"] > VERSION:
             raise _Newer(header["version"])
-        wide, narrow = aligned(archive["wide"]), aligned(archive["narrow"])
+        wide, narrow = aligned(archive["wide"]), aligned(np.insert(archive["narrow"], GAIN, 0, axis=0))
     inputs, traits = _inputs(header["inputs"]), _inputs(header["traits"])
     # Native code checks no index, so every row that the inputs can name must be there.
     _require(wide.shape == (FIRST_INPUT + inputs.rows, WIDE) and narrow.shape == (FIRST_TRAIT + traits.rows, NARROW))

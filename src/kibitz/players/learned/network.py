@@ -28,7 +28,7 @@ MOST_ROWS = 1 << 15  # for the views, and again for the options
 MOST_SCORED = 4096  # options. Of more, some are taken at even steps
 # The wide table has a bias and then the inputs. The narrow one has a row for each wide unit, and then these.
 INPUT_BIAS, FIRST_INPUT = 0, 1
-HIDDEN_BIAS, VALUE, FIRST_TRAIT = WIDE, WIDE + 1, WIDE + 2
+HIDDEN_BIAS, VALUE, GAIN, FIRST_TRAIT = WIDE, WIDE + 1, WIDE + 2, WIDE + 3
 LEAK = 0.05
 TAUGHT = -1.0  # in place of the probability of a choice that a teacher made
 
@@ -46,7 +46,10 @@ class Decision(Record):
     chosen: int
     probability: float  # of that, when it was chosen
     value: float  # as it was then thought to be
+    gain: float  # likewise
     target: float
+    gain_target: float
+    advantage: float
     terms: Words  # the inputs, and then for each option the number of its traits and their terms
 
 
@@ -65,6 +68,7 @@ class Layers(Record):
     wide: Annotated[Words, WIDE // 2]  # single floats, as is the next
     narrow: Annotated[Words, NARROW // 2]
     value: float
+    gain: float  # how much the running score will soon rise. It serves only in training
     active_count: int
     active: Annotated[Words, WIDE + 1]  # terms: the positive wide units, and the bias
     scores: Annotated[Array[float], MOST_SCORED]  # the highest is 0
@@ -126,6 +130,7 @@ def evaluate(weights: Weights, decision: Decision, layers: Layers) -> None:
     # A unit that is always 1 gives each trait a bias.
     set_single(narrow, 1.0)
     layers.value = dot(NARROW, narrow, weights.narrow + 4 * NARROW * VALUE)
+    layers.gain = dot(NARROW, narrow, weights.narrow + 4 * NARROW * GAIN)
     at, top, count = decision.inputs, -1e30, 0
     layers.stamp = stamp = layers.stamp + 1
     for option in range(decision.options):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kibitz.players.learned.inputs import Inputs, Table
-from kibitz.players.learned.network import FIRST_INPUT, FIRST_TRAIT
+from kibitz.players.learned.network import FIRST_INPUT, FIRST_TRAIT, GAIN
 from kibitz.players.learned.rows import NARROW, WIDE
 from kibitz.rules.buffer import zeroed
 
@@ -31,8 +31,9 @@ class Model:
         return replace(self, wide=aligned(self.wide), narrow=aligned(self.narrow))
 
     def as_saved(self) -> "Model":
-        """With only the precision that a file keeps."""
+        """With only the precision and the rows that a file keeps."""
         wide, narrow = (aligned(table.clip(-6e4, 6e4).astype(np.float16)) for table in (self.wide, self.narrow))
+        narrow[GAIN] = 0
         return replace(self, wide=wide, narrow=narrow)
 
 

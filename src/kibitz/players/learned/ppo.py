@@ -8,7 +8,7 @@ import math
 from typing import Annotated
 
 from kibitz.players.learned.experience import Experience, PlayedGame, SeatResult
-from kibitz.players.learned.network import LEAK, TAUGHT, VALUE, Decision, Layers, Weights, evaluate
+from kibitz.players.learned.network import GAIN, LEAK, TAUGHT, VALUE, Decision, Layers, Weights, evaluate
 from kibitz.players.learned.rows import (
     NARROW,
     WIDE,
@@ -32,6 +32,7 @@ USUAL_CHANCE, LEAST_CHANCE = 0.3, 0.01  # of an option, for `evenness`
 MOST_SPREADS = 20.0  # that a figure can lie from its mean, as a reward
 # A game that is broken off is worse than any that ends, and its whole length is to blame. Or a seat would stall.
 STALLING_COST, STALLING_DECAY = 0.25, 0.99
+GAIN_SIZE = 0.5  # the spread of the gains in a running score, as the network gives them
 FIRST_MOMENT, SECOND_MOMENT, ADAM_FLOOR = 0.1, 0.01, 0.5
 
 
@@ -55,14 +56,29 @@ class Running(Record):
     mean: float
     per_spread: float
     # Of this round's games.
+    count: int
     total: float
     squares: float
 
     @shared
-    def reward(self, figure: float) -> float:
+    def note(self, figure: float) -> None:
+        self.count += 1
         self.total += figure
         self.squares += figure * figure
+
+    @shared
+    def reward(self, figure: float) -> float:
+        self.note(figure)
         return self.weight * min(max((figure - self.mean) * self.per_spread, -MOST_SPREADS), MOST_SPREADS)
+
+
+class Ahead(Record):
+    """What came after a decision of one seat."""
+
+    reward: float
+    lead: float  # at its next decision
+    points: float  # that it then gained, the later ones for less
+    gain: float  # the same, but scaled, and in part as the network foresaw it
 
 
 class Round(Record):
@@ -88,14 +104,16 @@ class Round(Record):
     lead: Running
     tally: Running
     worst: float  # of the rewards of late
+    gain: Running  # in a running score. Its weight is 0 if there is none
+    discount: float
+    leads: Pointer[Array[float]]  # by wide row, what it adds to that score
     # The decisions.
-    results: int  # seats of finished games
     count: int
     most: int
     squared_advantages: float
     decisions: Pointer[Array[Pointer[Decision]]]
     order: Pointer[Words]
-    returns: Pointer[Array[float]]  # by seat
+    ahead: Pointer[Array[Ahead]]  # by seat
     slopes: Pointer[Array[Slopes]]
 
 
@@ -123,22 +141,35 @@ def take_in() -> None:
             batch.decisions[batch.count] = decision = overlay(Decision, words, at)
             batch.count, at = batch.count + 1, at + size_of(Decision, decision.length)
         for seat in range(batch.players):
-            batch.returns[seat] = (
-                _reward(batch, game.results[seat]) if game.is_finished else batch.worst - STALLING_COST
-            )
+            ahead = batch.ahead[seat]
+            ahead.reward = _reward(batch, game.results[seat]) if game.is_finished else batch.worst - STALLING_COST
+            ahead.lead, ahead.points, ahead.gain = game.results[seat].lead, 0.0, 0.0
         for number in range(batch.count - 1, first - 1, -1):
             decision = batch.decisions[number]
-            decision.target = batch.returns[decision.seat]
-            advantage = decision.target - decision.value
-            batch.returns[decision.seat] = (
-                decision.value + (batch.decay if game.is_finished else STALLING_DECAY) * advantage
-            )
-            batch.squared_advantages += advantage * advantage
+            ahead = batch.ahead[decision.seat]
+            decision.target, decision.advantage = ahead.reward, ahead.reward - decision.value
+            ahead.reward = decision.value + (batch.decay if game.is_finished else STALLING_DECAY) * decision.advantage
+            decision.gain_target = decision.gain
+            if batch.gain.weight and game.is_finished:
+                _add_gain(batch, decision, ahead)
+            batch.squared_advantages += decision.advantage * decision.advantage
         at = game.end
 
 
+def _add_gain(batch: Round, decision: Decision, ahead: Ahead) -> None:
+    lead = 0.0
+    for at in range(decision.inputs):
+        lead += batch.leads[row_of(decision.terms[at])] * value_of(decision.terms[at])
+    points, ahead.lead = ahead.lead - lead, lead
+    ahead.points = points + batch.discount * ahead.points
+    batch.gain.note(ahead.points)
+    scaled = min(max(points * batch.gain.per_spread, -MOST_SPREADS), MOST_SPREADS)
+    decision.gain_target = GAIN_SIZE * scaled + batch.discount * ahead.gain
+    ahead.gain = decision.gain + batch.decay * (decision.gain_target - decision.gain)
+    decision.advantage += batch.gain.weight * (decision.gain_target - decision.gain)
+
+
 def _reward(batch: Round, result: SeatResult) -> float:
-    batch.results += 1
     scores = batch.score.reward(result.score) + batch.lead.reward(result.lead)
     reward = batch.share.reward(result.share) + scores + batch.tally.reward(result.tally)
     batch.worst = min(batch.worst, reward)
@@ -162,7 +193,7 @@ def differentiate() -> None:
 
 def _pull_on_scores(batch: Round, slopes: Slopes, per_spread: float) -> None:
     decision, layers, pulls = slopes.decision, PPO.layers, slopes.pulls
-    advantage = (decision.target - decision.value) * per_spread
+    advantage = decision.advantage * per_spread
     push = batch.copying
     if decision.probability != TAUGHT:
         ratio = layers.policy[decision.chosen] / decision.probability
@@ -187,7 +218,8 @@ def _pull_on_scores(batch: Round, slopes: Slopes, per_spread: float) -> None:
     for place in range(layers.row_count):
         pulls[place] = term(layers.rows[place], layers.traits[layers.rows[place]].pull)
     pulls[layers.row_count] = term(VALUE, batch.value_weight * (decision.target - layers.value))
-    slopes.pull_count = layers.row_count + 1
+    pulls[layers.row_count + 1] = term(GAIN, batch.value_weight * (decision.gain_target - layers.gain))
+    slopes.pull_count = layers.row_count + (2 if batch.gain.weight else 1)
 
 
 def _pull_on_layers(weights: Weights, slopes: Slopes) -> None:

@@ -84,6 +84,8 @@ class ViewHost(AccountHost):
         state.slot_bits, state.ages = nodes.FIRST_SLOT_BITS, nodes.REMEMBERED
         self.names = FeatureNames(state, self.reader, self.record.tokens, self.cards, self.secrets)
         self.names.shapes = shapes
+        if self.names.named[nodes.UNSEEN].name in shapes.totalled:
+            state.nodes[nodes.UNSEEN].totals = nodes.NOT_MET
         # RECYCLE lists all its piles once more. And CPython cannot tell, as the compiler can, what never changes.
         self.names.fields_left_out = {
             *["piles"] * self.layout.offers_unseen_cards,

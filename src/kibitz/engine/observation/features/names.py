@@ -1,7 +1,7 @@
 """The host's side of the tree of features: it names each new node, and says how it is to be written."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,7 +45,7 @@ _WORDS |= {
 }
 _WORDS |= {nodes.ITEM: " item", nodes.ALIKE_TAKEN: " alike so far", nodes.ALIKE_TO_COME: " alike to come"}
 _ITEMS = (nodes.INDEX, nodes.OF_SEAT, nodes.OF_TEAM, nodes.KEY, nodes.PLACE, nodes.LAST, nodes.REST)
-_DEEPEST_TRAIT = 2
+_DEEPEST_TRAIT, _MOST_ADDED = 2, 10_000
 
 
 @dataclass(slots=True)
@@ -81,6 +81,7 @@ class CardNames:
         self._short = {text: label(name) for text, name in names.items() if uses[name] == 1}
         self.all_short = [self._short.get(text, text) for text in cards]
         self.by_name = {names[text]: cards[text] for text in self._short}
+        self.most_traits = max((len(_parts_of(card).keys() - {"name"}) for card in cards.values()), default=0)
 
     def full(self, value: Any) -> str:
         """As in the labels of options."""
@@ -247,6 +248,7 @@ class FeatureNames:
         record.is_seat |= named.how == nodes.THING and self._state.nodes[named.step].is_seat
         record.is_by_team = named.generic in shapes.by_team
         record.may_link = named.name in shapes.links
+        record.totals = nodes.NOT_MET if named.generic in shapes.totalled else NOWHERE
         record.has_bag = named.generic in shapes.bags
         record.places = nodes.MOST_NODES if is_released else SHORT_PILE * (named.generic in shapes.short_piles)
         if named.how == nodes.KIND:
@@ -279,6 +281,9 @@ class FeatureNames:
         )
         record = self._state.nodes[node]
         traits = [(trait, amount) for trait, amount in traits if self._state.nodes[trait].column != self.unwanted]
+        if self.named[named.parent].how == nodes.TOTAL:
+            # The rounding of other sums would tell in what order hidden cards lie.
+            traits = [(trait, amount) for trait, amount in traits if amount % 1 == 0 and 0 < abs(amount) <= _MOST_ADDED]
         if self._trait_count + len(traits) <= nodes.MOST_TRAITS:
             record.first_trait, record.trait_count = self._trait_count, len(traits)
             for trait, amount in traits:
@@ -290,8 +295,7 @@ class FeatureNames:
         return is_the_rules_own(type(value)) and not isinstance(value, Game)
 
     def _traits(self, parent: int, value: Any, depth: int) -> Iterator[tuple[int, float]]:
-        parts = dict(enumerate(value)) if type(value) is tuple else {} if is_plain_atom(value) else attributes_of(value)
-        for name, part in parts.items() if depth else ():
+        for name, part in _parts_of(value).items() if depth else ():
             node = self._node(parent, nodes.FIELD if isinstance(name, str) else nodes.INDEX, name, ("trait", name))
             if type(part) in (int, bool, float):
                 yield node, min(max(float(part), -1e9), 1e9) if part == part else 0.0
@@ -299,6 +303,10 @@ class FeatureNames:
                 yield from [(self._node(node, nodes.EQUALS, part, label(part)), 1.0)] * (name != "name")
             elif is_plain(part):
                 yield from self._traits(node, part, depth - 1)
+
+
+def _parts_of(value: Any) -> Mapping[Any, Any]:
+    return dict(enumerate(value)) if type(value) is tuple else {} if is_plain_atom(value) else attributes_of(value)
 
 
 def is_plain_atom(value: Any) -> bool:

@@ -37,6 +37,7 @@ AGAIN, SIZE, TOTAL, LAST, TOP, REST, FACE_DOWN, IS_TAKEN, UPPERMOST, ITEM, ALIKE
 
 # In place of a column.
 LEFT_OUT, NEEDS_CPYTHON = -1, -2
+NOT_MET = -1  # in place of a node
 
 
 class Node(Record):
@@ -53,6 +54,7 @@ class Node(Record):
     is_value: bool  # whether what it holds is one of few enough kinds to tell them apart
     has_bag: bool  # a list whose items are also counted, wherever they lie
     places: int  # of a pile, how many of the lowest are told apart
+    totals: int  # of a pile, the node under which the traits of its cards are added up, if they are
     by_code: int  # where its table begins in `by_code`, or 0
     code: int  # of a kind that is one of the starting cards, counted from 1
     number: float  # of a kind that is the face of a die
@@ -219,6 +221,8 @@ def add_cards(holder: int, first: int, count: int) -> None:
     """The holder has these of the view's cards."""
     state = features()
     held = state.nodes[holder]
+    if held.totals == NOT_MET:
+        held.totals = child(holder, TOTAL, 0)
     if held.by_code == 0 and state.codes_used + state.codes < MOST_CODES:
         held.by_code, state.codes_used = state.codes_used + 1, state.codes_used + state.codes
     row, cards, columns, table = state.row, state.cards, state.by_code, held.by_code
@@ -236,6 +240,8 @@ def add_cards(holder: int, first: int, count: int) -> None:
             add(node, alike)
             if table != 0 and card.code != 0:
                 columns[table + card.code] = max(state.nodes[node].column + 1, 0)
+        if held.totals != NOWHERE:
+            _add_traits(child(held.totals, IS, card.kind), alike)
 
 
 @shared
@@ -264,11 +270,16 @@ def _list_entry(node: int, value: float) -> None:
 
 @shared
 def add_with_traits(node: int) -> None:
-    state = features()
     add(node, 1.0)
+    _add_traits(node, 1.0)
+
+
+@shared
+def _add_traits(node: int, times: float) -> None:
+    state = features()
     first, row, traits = state.nodes[node].first_trait, state.row, state.traits
     for at in range(first, add_words(first, state.nodes[node].trait_count)):
         if row != 0 and traits[at].column >= 0:
-            add_to_row(row, traits[at].column, traits[at].value)
+            add_to_row(row, traits[at].column, times * traits[at].value)
         else:
-            add(traits[at].node, traits[at].value)
+            add(traits[at].node, times * traits[at].value)

@@ -18,6 +18,7 @@ from kibitz.rules.phrases import natural_order
 _MOST_FEATURES, _MOST_ALIKE, _MOST_VALUES = 10_000, 2000, 300
 _MOST_OPTION_VALUES = 2000  # parts that are scored one by one cannot tell a good pair from a bad
 _MOST_ENTRIES_PER_VIEW = 150  # a larger view counts as several
+_FEW_TRAITS = 3
 _NO_SEATS = {-1, -2, -3}  # such as an empty square, or a wall
 _CATEGORIES = (nodes.HAS, nodes.IS, nodes.EQUALS)
 
@@ -81,6 +82,7 @@ class _Ranges:
         by_seat = with_one_for_each(players)
         by_team = with_one_for_each(host.features.teams) - by_seat
         piles = sizes.keys() - lists
+        owned = {name for name in piles if any(name.startswith(f"{each}[]") for each in by_seat)}
         return Shapes(
             by_seat=frozenset(by_seat),
             by_team=frozenset(by_team),
@@ -96,8 +98,16 @@ class _Ranges:
                 for name, held in values.items()
                 if len(held) > (_MOST_OPTION_VALUES if name.startswith(named[nodes.OPTIONS].name) else _MOST_VALUES)
             ),
-            counts_owners=sum(any(name.startswith(f"{each}[]") for each in by_seat) for name in piles) > 1,
+            counts_owners=len(owned) > 1,
+            totalled=self._totalled({name for name in piles if max(sizes[name]) > 1}, owned),
         )
+
+    def _totalled(self, piles: set[str], owned: set[str]) -> frozenset[str]:
+        """Plain cards matter for their suits and numbers. Of richer ones, only what a seat owns is worth adding up."""
+        named = self._names.named
+        if self._host.cards.most_traits <= _FEW_TRAITS:
+            return frozenset({*piles, named[nodes.UNSEEN].name})
+        return frozenset({f"{named[nodes.OWNERS].name}[]"} if len(owned) > 1 else owned)
 
     def _holds_dice(self, name: str, numbers: dict[str, set[float]]) -> bool:
         """Or other small numbers that matter more for what they are than for where they lie."""
