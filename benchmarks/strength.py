@@ -1,10 +1,14 @@
-"""How well `expert` plays at its usual effort, for three seeds of learning. It takes about six hours on two cores."""
+"""How well `expert` plays at its usual effort, on fresh games from every seat, for three seeds of learning.
 
+All of it takes hours, so contests can be run one by one: python -m benchmarks.strength duel yahtzee --seeds 0
+"""
+
+import argparse
 import random
 import re
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -21,33 +25,43 @@ SOLVED = {"pig": ["optimal"]}
 CORPUS_GAMES = 20
 
 
-def report() -> None:
+def report(wanted: Sequence[str] = (), seeds: Sequence[int] = SEEDS, jobs: int | None = None) -> None:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        rows = []
-        for name, measure in contests(Path(folder)):
-            results = [measure(seed) for seed in SEEDS]
-            rows += [[name, rival, *(each[rival] for each in results)] for rival in results[0]]
-    print_table("Fresh games, from every seat", ["Game", "Against", *(f"Seed {seed}" for seed in SEEDS)], rows)
+        for name, measure in _chosen(Path(folder), wanted, jobs):
+            results = [measure(seed) for seed in seeds]
+            rows = [[rival, *(each[rival] for each in results)] for rival in results[0]]
+            print_table(name, ["Against", *(f"Seed {seed}" for seed in seeds)], rows)
+            print(flush=True)
 
 
-def contests(folder: Path, jobs: int | None = None) -> Iterator[tuple[str, partial]]:
+def _chosen(folder: Path, wanted: Sequence[str], jobs: int | None) -> Iterator[tuple[str, partial]]:
     """Each name, with a function from a seed of learning to its figure against each rival."""
+    named = dict(_contests(folder, jobs))
+    for name in wanted or [*named, "corpus"]:
+        if name in named:
+            yield name, named[name]
+        elif name == "corpus" or Path(name).is_file():
+            for file in _corpus_games(jobs) if name == "corpus" else [Path(name)]:
+                yield f"{file.parent.name}/{file.stem}", partial(_contest, folder, jobs, file, ["mc"])
+        else:
+            raise SystemExit(f"{name} is no file, and none of: {', '.join(named)}, corpus")
+
+
+def _contests(folder: Path, jobs: int | None) -> Iterator[tuple[str, partial]]:
     contest = partial(_contest, folder, jobs)
     for game in POKERS:
-        yield f"{Path(game).stem}, for chips", partial(_poker, folder, jobs, game)
+        yield f"{Path(game).stem}_for_chips", partial(_poker, folder, jobs, game)
     for name in ("duel", "outbreak", "yahtzee", "cant_stop_solo") if SHARED.exists() else ():
         yield name, partial(contest, SHARED / "games" / f"{name}.py", [])
     if SHARED.exists():
         rules = (SHARED / "games" / "outbreak.py").read_text(encoding="utf-8")
         (bare := folder / "outbreak_alone.py").write_text(rules.partition("@strategy")[0], encoding="utf-8")
-        yield "outbreak, with no strategy", partial(contest, bare, [])
+        yield bare.stem, partial(contest, bare, [])
     for file in sorted(BLIND.glob("*.py")):
         yield file.stem, partial(contest, file, [])
     for game in kibitz.games().games:
         yield game.name, partial(contest, game.name, [*SOLVED.get(game.name, []), "mcts"])
-    yield "connect_four, with search", partial(contest, "connect_four", ["mcts"], flags=",search=200")
-    for file in _corpus_games(jobs):
-        yield f"{file.parent.name}/{file.stem}", partial(contest, file, ["mc"])
+    yield "connect_four_with_search", partial(contest, "connect_four", ["mcts"], flags=",search=200")
 
 
 def _corpus_games(jobs):
@@ -102,3 +116,12 @@ def _wins(game, agent, rival, games, jobs):
 def _poker(folder, jobs, game, seed):
     _, player = _learn(folder, jobs, game, seed, for_="score")
     return {"a best reply": f"{best_reply_gain(game, files.load(player)):.3f}"}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.strength", description=__doc__)
+    parser.add_argument("contests", nargs="*", help="a contest's name, `corpus`, or a file to play against mc")
+    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    report(arguments.contests, arguments.seeds, arguments.jobs)
