@@ -98,7 +98,7 @@ def new(context: Context) -> None:
 
 
 CHECK_AGENTS = _agents("A strategy to try, such as hold:at=25. May repeat. The default is all of the game's.")
-CHECK_GAMES = _games("How many games for each lineup. The default is as many as take a second or two in all.")
+CHECK_GAMES = _games("How many games for each lineup. The default is as many as take a few seconds, compiling apart.")
 PROFILE = switch("--profile", "Also show which lines of the rules take the time.")
 
 

@@ -111,7 +111,7 @@ def check(
     """Look for crashes, endless games, lines that never run, secrets that leak and strategies that peek.
 
     Random players are always tried. `agents` are the strategies to try: by default, all of the game's.
-    `games` is for each lineup. By default it is as many as take a second or two.
+    `games` is for each lineup. By default it is as many as take a few seconds, compiling apart.
     `profile` also finds which lines take the time in native code.
     """
     plan = make_plan(games=games, seed=seed, jobs=jobs, engine=engine, max_steps=max_steps)
