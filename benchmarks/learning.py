@@ -13,7 +13,7 @@ from benchmarks.measuring import print_table, whole_process
 GAME, STRATEGY, TARGET = "river_barons", "raider", 0.6
 TRIAL = Path(__file__).parent / "limits" / "learning" / "river_barons.c"
 # Each length is a whole training of its own, and the first that reaches the target counts.
-SECONDS_IN_C, EFFORTS = (10, 14, 20, 28, 40), (0.07, 0.1, 0.14, 0.2, 0.28, 0.4)
+SECONDS_IN_C, EFFORTS = (2, 3, 4, 5, 7, 10, 14, 20, 28, 40), (0.025, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4)
 TEST_GAMES = 4000
 
 
