@@ -19,7 +19,8 @@ from kibitz.players.learned import files
 
 ROOT = Path(__file__).parents[1]
 SHARED, BLIND = ROOT.parent / "shared", ROOT / "benchmarks" / "blind"
-SEEDS, GAMES, GAMES_AGAINST_SEARCH = (0, 1, 2), 6000, 400
+SEEDS, GAMES, GAMES_TO_DRAW = (0, 1, 2), 6000, 200
+FEWER_GAMES = {"mc": 2000, "mcts": 400}
 POKERS = ["kuhn_poker", ROOT / "tests" / "games" / "leduc.py"]
 SOLVED = {"pig": ["optimal"]}
 CORPUS_GAMES = 20
@@ -69,7 +70,7 @@ def _corpus_games(jobs):
     corpus, found = sorted(path for path in (SHARED / "recycle" / "corpus").rglob("*.*") if path.is_file()), 0
     for file in random.Random(0).sample(corpus, len(corpus)):
         try:
-            ours, theirs = _wins(file, "mc", "random", GAMES_AGAINST_SEARCH // 2, jobs)
+            ours, theirs = _wins(file, "mc", "random", GAMES_TO_DRAW, jobs)
         except kibitz.KibitzError:
             continue
         if ours > theirs + 0.15:
@@ -89,13 +90,12 @@ def _contest(folder, jobs, game, others, seed, flags=""):
     strategies = [each.agent for each in learned.against if each.agent != "random"]
     if learned.even_share is None:
         for each in [agent, *strategies, *others]:
-            games = GAMES_AGAINST_SEARCH if each.startswith("mc") else 20 * GAMES
-            seat = kibitz.simulate(game, each, games=games, seed=1, jobs=jobs).seats[0]
+            seat = kibitz.simulate(game, each, games=FEWER_GAMES.get(each, 20 * GAMES), seed=1, jobs=jobs).seats[0]
             figure = f"{seat.win.mean:.1%}" if learned.played_for == "win" else f"{seat.score.mean:.2f}"
             figures["nobody" if each == agent else f"({each} by itself)"] = figure
         return figures
     for rival in [*strategies, *others]:
-        ours, theirs = _wins(game, agent, rival, GAMES_AGAINST_SEARCH if rival.startswith("mc") else GAMES, jobs)
+        ours, theirs = _wins(game, agent, rival, FEWER_GAMES.get(rival, GAMES), jobs)
         figures[rival] = f"{ours:.1%} to {theirs:.1%}"
     return figures
 
