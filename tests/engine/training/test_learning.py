@@ -9,6 +9,7 @@ import pytest
 import kibitz
 from kibitz.engine.core import learning_progress
 from kibitz.engine.core.totals import Totals
+from kibitz.engine.training.schedule import Goal
 from kibitz.engine.training.teaching import School
 from kibitz.engine.training.trainer import Trainer
 from kibitz.players.learned import files
@@ -157,6 +158,19 @@ def test_a_few_games_that_run_on_and_on_do_not_keep_raising_the_limit():
         for totals, length in zip(played, [100] * 7 + [trainer.most_choices], strict=True):
             totals.finished = 1
             totals.decisions.add([length], [1])
+        trainer._note(played)
+
+    assert trainer.most_choices == 1600
+
+
+def test_a_losing_seat_that_often_drags_the_game_out_does_not_raise_the_limit():
+    trainer = Trainer(SimpleNamespace(is_native=True, seating=seating_of(toys.Nim())), 0)
+    trainer.goal = Goal(is_opposed=True)
+    for _ in range(5):
+        played = [Totals(2, None) for _ in range(8)]
+        for totals in played:
+            totals.finished = 3
+            totals.decisions.add([100, trainer.most_choices], [2, 1])
         trainer._note(played)
 
     assert trainer.most_choices == 1600

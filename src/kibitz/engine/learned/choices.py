@@ -6,7 +6,13 @@ from typing import Any
 from kibitz.engine.core.relay import Relay, is_yes_or_no
 from kibitz.engine.core.streams import first_state, scramble
 from kibitz.engine.learned import journal, restrictions
-from kibitz.engine.learned.encoding import add_known_option, add_written_option, begin_decision
+from kibitz.engine.learned.encoding import (
+    add_known_option,
+    add_likenesses,
+    add_written_option,
+    begin_decision,
+    clear_view,
+)
 from kibitz.engine.learned.records import ABSENT, PLAYS, PUPIL, decision_in_hand, game_in_hand, learned_table
 from kibitz.engine.observation.account.follower import give_up, is_in_strategy
 from kibitz.engine.observation.account.outlines import key_of, may_change
@@ -119,6 +125,7 @@ def consider(
     """Leaves the value and the policy in the table's `layers`."""
     if learned_table().is_skipped:
         give_up()
+    clear_view()
     learned_table().mover, features().row = seat, learned_table().row
     stop_for_view()
     viewer.write_question(seat, ask, about, is_subset)
@@ -130,7 +137,7 @@ def consider(
     # To say yes is to take whatever the question is about.
     is_about = has_subjects and about is not None and is_yes_or_no(options)
     for index in range(0, len(options), stride(len(options))):
-        option = options[index]
+        option, start = options[index], decision_in_hand().length
         is_plain = not is_subset and not is_about and not may_change(option)
         key = _key_of_option(network, question, key_of(option)) if is_plain else 0
         if not is_plain or not add_known_option(key):
@@ -141,6 +148,8 @@ def consider(
             elif has_subjects and is_plain and not viewer.recall.layout.offers_unseen_cards:
                 subject = _subject_of(question, kind_of(option, features().length))
             add_written_option(network, key, subject)
+        if network.joins.count:
+            add_likenesses(network, start)
     learned_table().is_narrowed = False
     if has_subjects:
         restrictions.narrow(seat)

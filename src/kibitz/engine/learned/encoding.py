@@ -12,8 +12,8 @@ from kibitz.engine.learned.records import (
     learned_table,
 )
 from kibitz.engine.observation.features.nodes import features
-from kibitz.players.learned.network import INPUT_BIAS, Network, encode
-from kibitz.players.learned.rows import LANES, lowest_bit, nonzero_lanes, set_single, single_at, term
+from kibitz.players.learned.network import INPUT_BIAS, Network, encode, encode_likenesses
+from kibitz.players.learned.rows import LANES, clear_row, lowest_bit, nonzero_lanes, single_at, term
 from kibitz.rules.dialect import add_words, apart, multiply_words, rare, shared, shift_word
 from kibitz.rules.table import current
 
@@ -38,8 +38,25 @@ def begin_decision(network: Network, seat: int) -> None:
             column = add_words(first, lowest_bit(lanes))
             place, lanes = add_words(row, multiply_words(column, 4)), lanes & add_words(lanes, -1)
             at = encode(codes[column], single_at(place), terms, at)
-            set_single(place, 0.0)
     decision.seat, decision.inputs, decision.length, decision.options = seat, at, at, 0
+
+
+@apart
+def add_likenesses(network: Network, start: int) -> None:
+    """To the latest option, which begins there."""
+    decision = decision_in_hand()
+    if decision.length > SPARE_WORDS // 2:
+        too_large()
+    view, first = learned_table().row, add_words(start, 1)
+    decision.length = encode_likenesses(network.joins, network.traits, view, decision.terms, first, decision.length)
+    decision.terms[start] = decision.length - first
+
+
+@shared
+def clear_view() -> None:
+    table = learned_table()
+    for first in range(0, table.columns, LANES):
+        clear_row(LANES, add_words(table.row, multiply_words(first, 4)))
 
 
 @shared
@@ -107,6 +124,7 @@ def _log_option() -> None:
     table.traits += (state.entry_count + 1) * (2 if state.is_linked else 1)
     if table.options.length < LOGGED_TERMS:
         _log(table.options, 0)
+        _log(table.view_of_option, table.logged - 1)
         for at in range(state.entry_count):
             if (column := state.nodes[state.entries[at].node].column) > 0 and state.entries[at].value != 0.0:
                 _log(table.options, term(column, state.entries[at].value))

@@ -36,7 +36,8 @@ from kibitz.engine.observation.secrets import Secrets
 from kibitz.players.agent import Lesson
 from kibitz.players.learned.experience import EXPERIENCE_WORDS, Experience
 from kibitz.players.learned.inputs import Inputs, Sample
-from kibitz.players.learned.network import FIRST_INPUT, FIRST_TRAIT, Layers, Network
+from kibitz.players.learned.likeness import joins_of
+from kibitz.players.learned.network import FIRST_INPUT, FIRST_TRAIT, Joins, Layers, Network
 from kibitz.players.learned.player import Model, Player
 from kibitz.players.learned.rows import LANES
 from kibitz.rules.errors import RulesError
@@ -128,9 +129,11 @@ class LearnedHost(ViewHost):
         self.learned = table = allocate(LearnedTable, setup.game.players)
         self._row, self._scratch = allocate(Words, _MOST_COLUMNS // 2 + LANES), new_experience()
         table.layers, table.row = allocate(Layers), address(self._row)
-        table.views, table.options = (allocate(FeatureLog, LOGGED_TERMS + SPARE_WORDS) for _ in range(2))
+        logs = (allocate(FeatureLog, LOGGED_TERMS + SPARE_WORDS) for _ in range(3))
+        table.views, table.options, table.view_of_option = logs
         self._columns: dict[str, int] = {}
         self._codes: dict[tuple[int, int], tuple[Inputs, Any]] = {}  # by an id and a first row
+        self._joins: dict[tuple[int, int], Joins] = {}  # by the ids of a model's inputs and traits
         self._tallies: Collection[str] = ()
         self._subjects = Subjects()
 
@@ -147,7 +150,7 @@ class LearnedHost(ViewHost):
     def seat(self, lineup: Iterable[int]) -> None:
         table, exercise = self.learned, self.lessons.exercise
         models = [each.model for each in exercise.seated.values()]
-        is_new = any((id(each.inputs), FIRST_INPUT) not in self._codes for each in models)
+        is_new = any((id(each.inputs), id(each.traits)) not in self._joins for each in models)
         is_new |= exercise.restrictions.subjects != self._subjects
         if is_new or exercise.is_logged != table.is_logging or not self._columns:
             self._subjects = exercise.restrictions.subjects
@@ -155,8 +158,6 @@ class LearnedHost(ViewHost):
         if exercise.tallies != self._tallies:
             self._tallies = exercise.tallies
             self.go_by(self.choices)
-        # A game that was broken off may have left a view half written.
-        numbers_of(self._row, table.columns // 2 + 1)[:] = memoryview(bytes(8 * (table.columns // 2 + 1))).cast("q")
         table.experience, table.is_training = exercise.experience or self._scratch, exercise.experience is not None
         table.most_choices, table.is_journaled = exercise.most_choices, exercise.journal is not None
         table.longest_opening = exercise.longest_opening
@@ -186,21 +187,23 @@ class LearnedHost(ViewHost):
     def is_needed(self) -> bool:
         return any(seat.role != ABSENT for seat in self.learned.seats)
 
-    def samples(self) -> tuple[Sample, Sample]:
-        """Of the views and of the options that have been logged."""
+    def samples(self) -> tuple[Sample, Sample, NDArray[np.int64]]:
+        """Of the views and of the options that have been logged, and the number of each option's view."""
         logs, names = (self.learned.views, self.learned.options), list(self._columns)
         views, options = (Sample(names, np.array(numbers_of(log.terms, log.length), np.int64)) for log in logs)
         if not (self.features.has_met_private or self.features.has_met_announcement):
             # What others chose tells of what they know. Where none knows more, the position has all that matters.
             is_old = np.array([_age_of(name) > 1 for name in names])
             views = Sample(names, views.terms[~is_old[views.terms & 0xFFFFFFFF]])
-        return views, options
+        log = self.learned.view_of_option
+        return views, options, np.array(numbers_of(log.terms, log.length), np.int64)
 
     def _network(self, seated: Seated) -> Network:
         network, model = allocate(Network), seated.model
         network.weights.wide, network.weights.narrow = model.wide.ctypes.data, model.narrow.ctypes.data
         network.inputs = self._codes[id(model.inputs), FIRST_INPUT][1]
         network.traits = self._codes[id(model.traits), FIRST_TRAIT][1]
+        network.joins = self._joins[id(model.inputs), id(model.traits)]
         network.cut, network.patience = seated.cut, seated.patience
         network.score_offset, network.score_scale = seated.scoring
         return network
@@ -214,7 +217,8 @@ class LearnedHost(ViewHost):
         every_name = dict.fromkeys([*of_views, *sorted({name for model in models for name in model.traits.names})])
         self._columns = columns = {name: column for column, name in enumerate(every_name)}
         table.columns, table.is_logging = len(columns if is_logging else of_views), is_logging
-        table.views.length = table.options.length = table.logged = table.tokens = table.traits = table.met = 0
+        table.views.length = table.options.length = table.view_of_option.length = 0
+        table.logged = table.tokens = table.traits = table.met = 0
         table.subject_count, table.given = len(bars), allocate(Array[Given], len(bars) + 1)
         table.standings = allocate(Array[Standing], len(table.seats) * (len(bars) + 1))
         for number, name in enumerate(bars, 1):
@@ -237,8 +241,10 @@ class LearnedHost(ViewHost):
 
         names.set_columns(column_of)
         names.unwanted = 0
-        self._codes = {}
+        self._codes, self._joins = {}, {}
         for model in models:
+            if (key := (id(model.inputs), id(model.traits))) not in self._joins:
+                self._joins[key] = joins_of(model.inputs, model.traits, columns)
             for inputs, first_row in ((model.inputs, FIRST_INPUT), (model.traits, FIRST_TRAIT)):
                 if (id(inputs), first_row) not in self._codes:
                     self._codes[id(inputs), first_row] = inputs, inputs.codes(columns, _MOST_COLUMNS, first_row)

@@ -87,7 +87,7 @@ class LearnedTable(Record):
     is_recalling: bool  # whether the seats remember what they see
     mover: int
     choices: int  # that networks have made in this game
-    row: int  # the address of a single float for each column. They are 0 between views
+    row: int  # the address of a single float for each column of the view
     columns: int
     known_options: Pointer[Array[KnownOption]]  # a hash table, in which a newcomer takes the place of another
     layers: Pointer[Layers]
@@ -100,6 +100,7 @@ class LearnedTable(Record):
     is_logging: bool
     views: Pointer[FeatureLog]
     options: Pointer[FeatureLog]
+    view_of_option: Pointer[FeatureLog]  # it holds plain numbers
     logged: int  # decisions. The next two tell what they have cost
     tokens: int
     traits: int

@@ -12,6 +12,7 @@ import numpy as np
 
 from kibitz.engine.core.ctrl_c import ctrl_c_deferred
 from kibitz.engine.core.interface import Batch
+from kibitz.engine.core.series import Series
 from kibitz.engine.core.streams import first_state
 from kibitz.engine.core.totals import Totals
 from kibitz.engine.learned.host import Exercise, Restrictions, Seated, new_experience
@@ -21,6 +22,7 @@ from kibitz.engine.training.practice import EARLIER, LEARNER, Practice, Task
 from kibitz.engine.training.running_score import RunningScore
 from kibitz.engine.training.schedule import LEAST_ROUND, LONG_GAME, TAUGHT_UNTIL, Goal, Schedule, Survey
 from kibitz.players.learned.inputs import Table
+from kibitz.players.learned.likeness import sample_likenesses
 from kibitz.players.learned.network import FIRST_INPUT, HIDDEN_BIAS
 from kibitz.players.learned.player import Model
 
@@ -40,6 +42,11 @@ class _Round(NamedTuple):
     model: Model
     tasks: list[Task]
     finish: Callable[[], list[Totals]]
+
+
+def _median(parts: Sequence[Series]) -> int:
+    values, counts = zip(*sorted(pair for each in parts for pair in each.histogram()), strict=True)
+    return int(values[np.searchsorted(np.cumsum(counts), sum(counts) / 2)])
 
 
 class Trainer:
@@ -86,12 +93,14 @@ class Trainer:
     def survey(self, teacher: int | None = None) -> Survey:
         """Play some games, and take as inputs the features that they show."""
         table, totals = self.practice.host.learned, self._play_logged(teacher)
-        views, options = self.practice.host.samples()
+        views, options, view_of_option = self.practice.host.samples()
         self._note([totals])
         self.game_length = max(table.logged / (totals.finished + totals.unfinished), 0.1)
         seats = (totals.finished + totals.unfinished) * self._players
         self._bar_chance = min(_BARS * seats / max(table.met, 1), _MOST_BAR_CHANCE)
         inputs, traits = self.model.inputs.fitted_to(views), self.model.traits.fitted_to(options, are_traits=True)
+        likenesses = sample_likenesses(views, options, view_of_option, inputs, traits)
+        traits = traits.fitted_to(likenesses, are_traits=True)
         self.optimiser.take_inputs(inputs, traits)
         self.optimiser.keep_score_by(self._running_score.fit(inputs))
         self.goal = replace(self.goal, has_running_score=bool(self._running_score.weights))
@@ -101,8 +110,10 @@ class Trainer:
             self._is_blank = False
             self._scatter(self.model.wide[FIRST_INPUT:], 0.03)
             self._scatter(self.model.narrow[:HIDDEN_BIAS], 0.15)
-        count, features = max(table.logged, 1), len(views.terms) / max(int((views.terms == 0).sum()), 1)
-        return Survey(table.tokens / count, features, table.traits / count, inputs.rows + traits.rows, totals)
+        count, features = max(table.logged, 1), len(views.terms) / max(views.size, 1)
+        more_traits = len(likenesses.terms) / max(likenesses.size, 1) * options.size / max(views.size, 1)
+        rows = inputs.rows + traits.rows
+        return Survey(table.tokens / count, features, table.traits / count + more_traits, rows, totals)
 
     def _play_logged(self, teacher: int | None) -> Totals:
         table, totals, games = self.practice.host.learned, self._no_totals(), 1
@@ -159,8 +170,13 @@ class Trainer:
 
     def _note(self, played: Sequence[Totals]) -> None:
         """A game that ended after going round in circles must not raise the limit, or the next would run longer."""
-        if lengths := sorted(int(totals.decisions.bounds()[1]) for totals in played if totals.finished):
-            self.longest = max(self.longest, min(lengths[-1], _FAR_LONGER * lengths[(len(lengths) - 1) // 2]))
+        finished = [totals.decisions for totals in played if totals.finished]
+        if lengths := sorted(int(each.bounds()[1]) for each in finished):
+            longest = min(lengths[-1], _FAR_LONGER * lengths[(len(lengths) - 1) // 2])
+            if self.goal.is_opposed:
+                # A seat that is losing would drag a game out for as long as it may, and hope for a mistake.
+                longest = min(longest, max(_FAR_LONGER * _median(finished), _LEAST_MOST_CHOICES))
+            self.longest = max(self.longest, longest)
 
     def _begin_round(self, teacher: int | None) -> _Round:
         model = self._spare_models.pop() if self._spare_models else self.model.copy()

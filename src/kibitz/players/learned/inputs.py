@@ -52,6 +52,10 @@ class Sample(NamedTuple):
     names: Sequence[str]  # by column
     terms: NDArray[np.int64]  # columns and values. Each view or option begins with a 0
 
+    @property
+    def size(self) -> int:
+        return int((self.terms == 0).sum())
+
 
 @dataclass(frozen=True, slots=True)
 class Inputs:
@@ -65,7 +69,7 @@ class Inputs:
     def names(self) -> list[str]:
         return [each.name for each in self.listed]
 
-    def _placed(self) -> Iterator[tuple[int, Input]]:
+    def placed(self) -> Iterator[tuple[int, Input]]:
         row = 0
         for each in self.listed:
             yield row, each
@@ -73,7 +77,7 @@ class Inputs:
 
     def codes(self, columns: Mapping[str, int], count: int, first_row: int) -> Array[Code]:
         codes = allocate(Array[Code], count)
-        for row, each in self._placed():
+        for row, each in self.placed():
             code = codes[columns[each.name]]
             code.first_row, code.last_bucket = first_row + row, float(each.buckets - 1)
             code.per_unit, code.offset = 1 / each.unit, 0.5 - each.lowest
@@ -93,9 +97,9 @@ class Inputs:
 
     def carried(self, table: Table, to: "Inputs", *, rescales: bool = True) -> Table:
         """The table has a row for each of these inputs. In the new one, what is new adds nothing."""
-        old = {each.name: (row, each) for row, each in self._placed()}
+        old = {each.name: (row, each) for row, each in self.placed()}
         sources, factors = np.zeros(to.rows, np.int64), np.zeros((to.rows, 1), np.float32)
-        for row, each in to._placed():
+        for row, each in to.placed():
             if each.name in old:
                 first, before = old[each.name]
                 for bucket in range(each.buckets):

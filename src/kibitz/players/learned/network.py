@@ -29,6 +29,7 @@ MOST_SCORED = 4096  # options. Of more, some are taken at even steps
 # The wide table has a bias and then the inputs. The narrow one has a row for each wide unit, and then these.
 INPUT_BIAS, FIRST_INPUT = 0, 1
 HIDDEN_BIAS, VALUE, GAIN, FIRST_TRAIT = WIDE, WIDE + 1, WIDE + 2, WIDE + 3
+MOST_JOINS = 1 << 16
 LEAK = 0.05
 TAUGHT = -1.0  # in place of the probability of a choice that a teacher made
 
@@ -92,10 +93,31 @@ class Code(Record):
     unused: int  # makes it one line of the processor's cache
 
 
+class Join(Record):
+    """An option with some trait gets a likeness, which has the value of a feature of the view."""
+
+    seen: int  # a column, as is the next
+    likeness: int
+    also: int  # a row that the option must have too, or 0
+    less: float  # is taken from the value
+
+
+class Span(Record):
+    first: int
+    end: int
+
+
+class Joins(Record):
+    count: int
+    listed: Pointer[Array[Join]]
+    by_row: Array[Span]  # of the narrow table
+
+
 class Network(Record):
     weights: Weights
     inputs: Pointer[Array[Code]]  # by the column of a feature
     traits: Pointer[Array[Code]]
+    joins: Pointer[Joins]
     cut: float  # it takes no option that is less likely than this, beside the likeliest
     patience: int  # after so many choices in one game it may be going round in circles, and makes no cut
     score_offset: float
@@ -111,6 +133,24 @@ def encode(code: Code, value: float, terms: Words, at: int) -> int:
     size = min(max((value - code.centre) * code.per_scale, -4.0), 4.0)
     terms[at] = term(code.size_row, size)
     return add_words(at, +(size != 0.0))
+
+
+@shared
+def encode_likenesses(joins: Joins, codes: Array[Code], view: int, terms: Words, first: int, end: int) -> int:
+    """Of the option that has those terms, and after them. `view` is the address of a single float by column."""
+    at = end
+    for place in range(first, end):
+        span = joins.by_row[row_of(terms[place])]
+        for number in range(span.first, span.end):
+            join = joins.listed[number]
+            value = single_at(add_words(view, multiply_words(join.seen, 4)))
+            if value != 0.0 and (join.also == 0 or _has_row(terms, first, end, join.also)):
+                at = encode(codes[join.likeness], value - join.less, terms, at)
+    return at
+
+
+def _has_row(terms: Words, first: int, end: int, row: int) -> bool:
+    return any(row_of(terms[place]) == row for place in range(first, end))
 
 
 @apart

@@ -1,7 +1,7 @@
 """The host's side of the tree of features: it names each new node, and says how it is to be written."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,7 +45,8 @@ _WORDS |= {
 }
 _WORDS |= {nodes.ITEM: " item", nodes.ALIKE_TAKEN: " alike so far", nodes.ALIKE_TO_COME: " alike to come"}
 _ITEMS = (nodes.INDEX, nodes.OF_SEAT, nodes.OF_TEAM, nodes.KEY, nodes.PLACE, nodes.LAST, nodes.REST)
-_DEEPEST_TRAIT, _MOST_ADDED = 2, 10_000
+_DEEPEST_TRAIT, _MOST_ADDED, _MOST_COUNTED = 2, 10_000, 20
+_FEW_TRAITS = 3  # of a plain card
 
 
 @dataclass(slots=True)
@@ -81,7 +82,9 @@ class CardNames:
         self._short = {text: label(name) for text, name in names.items() if uses[name] == 1}
         self.all_short = [self._short.get(text, text) for text in cards]
         self.by_name = {names[text]: cards[text] for text in self._short}
-        self.most_traits = max((len(_parts_of(card).keys() - {"name"}) for card in cards.values()), default=0)
+        parts = [_parts_of(card) for card in cards.values()]
+        self.mere_names = {"name", *_serial_numbers(parts)}
+        self.are_plain = all(len(each.keys() - self.mere_names) <= _FEW_TRAITS for each in parts)
 
     def full(self, value: Any) -> str:
         """As in the labels of options."""
@@ -98,6 +101,14 @@ class CardNames:
 def _own_name(card: Any) -> str | None:
     name = attributes_of(card).get("name") if is_the_rules_own(type(card)) else None
     return name if isinstance(name, str) else None
+
+
+def _serial_numbers(cards: Sequence[Mapping[Any, Any]]) -> Iterator[Any]:
+    """The fields that only number the cards, as in RECYCLE."""
+    for name in cards[0] if cards else ():
+        numbers = {each[name] for each in cards if type(each.get(name)) is int}
+        if len(numbers) == len(cards) == max(numbers) - min(numbers) + 1:
+            yield name
 
 
 class FeatureNames:
@@ -279,6 +290,7 @@ class FeatureNames:
         traits = (
             list(self._traits(named.parent, value, _DEEPEST_TRAIT)) if is_plain(value) or self._is_card(value) else []
         )
+        traits += [(named.parent, float(value))] if type(value) is int and abs(value) <= _MOST_ADDED else []
         record = self._state.nodes[node]
         traits = [(trait, amount) for trait, amount in traits if self._state.nodes[trait].column != self.unwanted]
         if self.named[named.parent].how == nodes.TOTAL:
@@ -294,11 +306,17 @@ class FeatureNames:
     def _is_card(self, value: Any) -> bool:
         return is_the_rules_own(type(value)) and not isinstance(value, Game)
 
+    def _counts_numbers(self, parent: int, field: Any) -> bool:
+        """How many sevens a hand holds matters, where a card is little more than its number."""
+        return self.named[parent].how == nodes.TOTAL and self.cards.are_plain and field not in self.cards.mere_names
+
     def _traits(self, parent: int, value: Any, depth: int) -> Iterator[tuple[int, float]]:
         for name, part in _parts_of(value).items() if depth else ():
             node = self._node(parent, nodes.FIELD if isinstance(name, str) else nodes.INDEX, name, ("trait", name))
             if type(part) in (int, bool, float):
                 yield node, min(max(float(part), -1e9), 1e9) if part == part else 0.0
+                if type(part) is int and abs(part) <= _MOST_COUNTED and self._counts_numbers(parent, name):
+                    yield self._node(node, nodes.EQUALS, part, label(part)), 1.0
             elif is_plain_atom(part):
                 yield from [(self._node(node, nodes.EQUALS, part, label(part)), 1.0)] * (name != "name")
             elif is_plain(part):

@@ -18,7 +18,6 @@ from kibitz.rules.phrases import natural_order
 _MOST_FEATURES, _MOST_ALIKE, _MOST_VALUES = 10_000, 2000, 300
 _MOST_OPTION_VALUES = 2000  # parts that are scored one by one cannot tell a good pair from a bad
 _MOST_ENTRIES_PER_VIEW = 150  # a larger view counts as several
-_FEW_TRAITS = 3
 _NO_SEATS = {-1, -2, -3}  # such as an empty square, or a wall
 _CATEGORIES = (nodes.HAS, nodes.IS, nodes.EQUALS)
 
@@ -105,7 +104,7 @@ class _Ranges:
     def _totalled(self, piles: set[str], owned: set[str]) -> frozenset[str]:
         """Plain cards matter for their suits and numbers. Of richer ones, only what a seat owns is worth adding up."""
         named = self._names.named
-        if self._host.cards.most_traits <= _FEW_TRAITS:
+        if self._host.cards.are_plain:
             return frozenset({*piles, named[nodes.UNSEEN].name})
         return frozenset({f"{named[nodes.OWNERS].name}[]"} if len(owned) > 1 else owned)
 
