@@ -36,7 +36,7 @@ _COPYING, _MOST_COPYING, _ENOUGH_COPIES = 0.03, 0.3, 100_000
 _TRIALS, _MOST_ON_TRIALS, _ENOUGH_WINS = (0.03, 0.06, 0.12), 0.5, 0.03
 _CATCHING_UP = 0.2  # from here on
 _FAR_BEHIND = 0.5  # in standard deviations of one game's result, if all of the training were still to come
-_CLIMBING = 1.5  # to find the way by tallies alone takes this much longer
+_CLIMBING = 2  # to find the way by tallies alone takes this much longer
 # Where there are secrets, to be foreseeable is a weakness. So it keeps its doubts. Over many choices the faint ones
 # add up to a cost, and it keeps only those that are strong, or fewer still if that clearly wins more.
 _MIXED_CUT, _FIRM_CUT, _SHARP_CUT = 0.05, 0.3, 0.7

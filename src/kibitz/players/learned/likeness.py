@@ -142,9 +142,10 @@ def _differences(inputs: Inputs, traits: Sequence[Input]) -> Iterator[_Pair]:
 
 
 def _numbers(trait: Input) -> range:
-    """Those that it tells apart, if it is a whole number."""
+    """Those that it tells apart, if it is a whole number that may stand for a card."""
     is_number = trait.unit == 1 and trait.buckets > 1 and not _CATEGORY.fullmatch(trait.name)
-    return range(trait.lowest, trait.lowest + trait.buckets * is_number)
+    is_amount = " → " in trait.name and trait.name.endswith("[]")  # as in `option → coins[]`
+    return range(trait.lowest, trait.lowest + trait.buckets * (is_number and not is_amount))
 
 
 class _Log:
