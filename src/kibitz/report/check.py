@@ -20,7 +20,8 @@ def show(result: Check) -> None:
     blocks = [_effort(result)]
     blocks += [_described(each) for each in result.notes if each.kind != UNRUN]
     if unrun:
-        heading = f"Lines that never ran in {counted(result.games_followed, 'game')}, which need not be a fault:"
+        games = counted(result.games_followed, "game")
+        heading = f"Lines that never ran in {games} followed line by line, which need not be a fault:"
         more = [f"and {len(unrun) - _MOST_UNRUN:,} more, which --json lists"] * (len(unrun) > _MOST_UNRUN)
         blocks.append("\n".join([heading, *(each.message for each in unrun[:_MOST_UNRUN]), *more]))
     blocks += map(_slowest_lines, result.profiles)
