@@ -44,7 +44,7 @@ def report() -> None:
         one, two = (whole_process("learn", GAME, f"--jobs={jobs}", "--out", player) for jobs in (1, 2))
         print(f"The usual training takes {two.result['seconds']:.0f} s and {two.megabytes:,.0f} MB on two threads.")
         print(f"That is {one.result['seconds'] / two.result['seconds']:.2f} times as fast as on one.")
-        expert, mcts = (_seconds_per_game(*each) for each in ((f"expert:file={player}", 1000), ("mcts", 1)))
+        expert, mcts = (_seconds_per_game(*each) for each in ((f"expert:file={player}", 10_000), ("mcts", 10)))
         print(f"A game takes {expert * 1000:.2f} ms between experts, and {mcts / expert:,.0f} times as long with mcts.")
 
 
