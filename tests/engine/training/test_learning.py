@@ -71,7 +71,8 @@ def test_ctrl_c_keeps_what_was_learned_and_it_goes_on_from_there(nim, tmp_path):
         kibitz.learn(toys.Nim, effort=0.05, out=(path := tmp_path / "half"), progress=press)
     finished = kibitz.learn(toys.Nim, effort=0.05, from_=path, out=path)
 
-    assert 0.3 < stop.value.result.decisions / nim[0].decisions < 0.45
+    # A whole training overshoots its plan by part of a round.
+    assert 0.29 < stop.value.result.decisions / nim[0].decisions < 0.45
     assert finished.decisions == pytest.approx(nim[0].decisions, rel=0.15)
     assert against(finished, "perfect").win.mean == 0.5
 
@@ -182,13 +183,39 @@ def test_it_takes_thousands_of_options():
 
 @pytest.mark.parametrize(
     ("name", "right"),
-    [("secret_in_expression.py", 1 / 4), ("secret_in_branch.py", 1 / 2), ("secret_in_local.py:Exc", 1 / 4)],
+    [
+        ("secret_in_expression.py", 1 / 4),
+        ("secret_in_branch.py", 1 / 2),
+        ("secret_in_local.py:Exc", 1 / 4),
+        ("secret_in_local.py:Comp", 1 / 4),
+        ("named_suit.py", 1 / 2),
+    ],
 )
-def test_it_gains_nothing_from_a_secret_in_a_variable(name, right):
+def test_it_gains_nothing_from_a_secret(name, right):
     score = kibitz.simulate(str(SECRETS / name), "expert:effort=0.02", games=4000, seed=1).seats[0].score.mean
 
     # Sound code misses five standard errors for about one seed in 1.7 million.
     assert score == pytest.approx(right, abs=5 * sqrt(right * (1 - right) / 4000))
+
+
+@pytest.mark.parametrize(("seen_by", "right"), [("NOBODY", 1 / 3), ("EVERYONE", 1)])
+@pytest.mark.parametrize("hiding", ["roll(3, seen_by={})", "choose(1, [1, 2, 3], ask='hide', seen_by={})"])
+def test_it_knows_a_roll_or_a_choice_only_if_it_is_open(write, hiding, seen_by, right):
+    path = write(f"""
+        from kibitz import EVERYONE, NOBODY
+
+        class Hunt(Game):
+            def __init__(self):
+                super().__init__(2)
+
+            def play(self):
+                spot = {hiding.format(seen_by)}
+                return [1, 0] if choose(0, [1, 2, 3], ask="seek") == spot else [0, 1]
+        """)
+
+    score = kibitz.simulate(path, ["expert:effort=0.01", "random"], games=4000, seed=1).seats[0].score.mean
+
+    assert score == pytest.approx(right, abs=5 * sqrt(2 / 9 / 4000))
 
 
 def test_rules_that_do_not_compile_are_learned_in_cpython(write, tmp_path):

@@ -35,7 +35,9 @@ TAUGHT_UNTIL = 0.5  # the weight of a teacher's games fades to nothing by here
 DECISIONS_PER_ROW, LEAST_DECISIONS = 60_000, 3_000_000
 _MOST_WORK = 120e9  # in the units of `Survey.work`
 _PYTHON_SLOWNESS = 400
-_LEAST_ROUNDS = 150
+# A short training has smaller rounds, not fewer, as each is played by the network of two rounds before.
+_LEAST_ROUNDS = LEAST_DECISIONS // ROUND
+_MOST_SURVEYED, _SURVEY_SHARE = 6000, 1 / 75  # decisions, and of a training's. A smaller survey misses features
 
 
 class Survey(NamedTuple):
@@ -74,6 +76,11 @@ class Schedule:
     round: int = ROUND
     must_mix: bool = False  # whether there are opponents, and secrets that a set way of playing would give away
     ease: float = 0.0  # from 0 for a game that needs all the work that it is allowed, to 1
+    surveyed: int = _MOST_SURVEYED  # decisions
+
+    @classmethod
+    def before_planning(cls, *, is_native: bool) -> "Schedule":
+        return cls() if is_native else cls(round=LEAST_ROUND, surveyed=2 * LEAST_ROUND)
 
     @classmethod
     def of(cls, survey: Survey, effort: float, begin: float, *, must_mix: bool, is_native: bool) -> "Schedule":
@@ -82,7 +89,8 @@ class Schedule:
         decisions = int(usual * effort) if survey.features else 0
         schedule = cls(decisions, begin, ROUND, must_mix, 1 - usual * work / _MOST_WORK)
         largest = round(ROUND + (CAREFUL_ROUND - ROUND) * schedule.care)
-        return replace(schedule, round=min(max(decisions // _LEAST_ROUNDS, LEAST_ROUND), largest))
+        surveyed = min(max(int(decisions * _SURVEY_SHARE), 2 * LEAST_ROUND), 2 * largest, _MOST_SURVEYED)
+        return replace(schedule, round=min(max(decisions // _LEAST_ROUNDS, LEAST_ROUND), largest), surveyed=surveyed)
 
     @property
     def care(self) -> float:

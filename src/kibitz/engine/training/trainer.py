@@ -20,7 +20,7 @@ from kibitz.engine.learned.records import LEARNS, LOGGED_TERMS, PUPIL
 from kibitz.engine.training.optimiser import Optimiser
 from kibitz.engine.training.practice import EARLIER, LEARNER, Practice, Task
 from kibitz.engine.training.running_score import RunningScore
-from kibitz.engine.training.schedule import LEAST_ROUND, LONG_GAME, TAUGHT_UNTIL, Goal, Schedule, Survey
+from kibitz.engine.training.schedule import LONG_GAME, TAUGHT_UNTIL, Goal, Schedule, Survey
 from kibitz.players.learned.inputs import Table
 from kibitz.players.learned.likeness import sample_likenesses
 from kibitz.players.learned.network import FIRST_INPUT, HIDDEN_BIAS
@@ -29,7 +29,7 @@ from kibitz.players.learned.player import Model
 # None of these may follow the number of threads, or the player would too.
 _TASKS = 8  # in a round
 _ROUNDS_IN_FLIGHT = 2
-_SURVEY_DECISIONS, _SURVEY_GAMES = 6000, 30
+_SURVEY_GAMES = 30
 _LEAST_MOST_CHOICES, MOST_CHOICES = 200, 20_000
 _FAR_LONGER = 4  # times the usual length of a long game
 _MOST_EARLIER_SELVES = 6
@@ -52,7 +52,7 @@ def _median(parts: Sequence[Series]) -> int:
 class Trainer:
     def __init__(self, practice: Practice, seed: int, model: Model | None = None) -> None:
         self.practice, self.goal = practice, Goal()
-        self.schedule = Schedule() if practice.is_native else Schedule(round=LEAST_ROUND)
+        self.schedule = Schedule.before_planning(is_native=practice.is_native)
         self._players, self._seed = practice.seating.players, first_state(seed, 0, 0)
         self._random = np.random.default_rng(seed)
         self._is_blank = model is None
@@ -117,7 +117,7 @@ class Trainer:
 
     def _play_logged(self, teacher: int | None) -> Totals:
         table, totals, games = self.practice.host.learned, self._no_totals(), 1
-        enough = min(_SURVEY_DECISIONS, 2 * self.schedule.round)
+        enough = self.schedule.surveyed
         least_games = _SURVEY_GAMES if self.practice.is_native else 3
         while games > 0:
             task = self._task(games, self._games // games, self.model, teacher, meets_earlier=False)
