@@ -218,7 +218,8 @@ def _verdict(outcome: Outcome, effort: float, out: str | None, opponent: Agent |
     if opponent is not None:
         return f"What it gains from {opponent.name} is open to anyone who knows its ways. More may be possible."
     if schooling.beaten_by:
-        return f"It plays worse than {listed(schooling.beaten_by)}. Try {more}, or start --from a strategy."
+        cures = f"Try {more}, start --from a strategy, or seat it with search=200."
+        return f"It plays worse than {listed(schooling.beaten_by)}. {cures}"
     if schooling.never_wins:
         return "It has found no way to win. Start it --from a strategy, or have it climb --toward a tally."
     if schooling.is_rising:

@@ -104,6 +104,11 @@ def test_every_command_warns_of_a_player_that_a_strategy_beats():
         kibitz.simulate(toys.Nim, "expert:effort=0.001", set="heap=41", games=1)
 
 
+def test_the_warning_holds_nothing_against_a_search_that_was_not_measured():
+    with pytest.warns(kibitz.KibitzWarning, match="Without its search, expert:.* plays worse than perfect"):
+        kibitz.simulate(toys.Nim, "expert:effort=0.001,search=20", set="heap=41", games=1)
+
+
 def test_it_mixes_where_it_must_and_a_best_reply_shows_who_does_not():
     picked = kibitz.simulate(toys.Lopsided, "expert:effort=0.15,for=score", games=10_000, seed=1).tallies
     reply = kibitz.learn(toys.Lopsided, effort=0.02, against="stubborn", for_="score")

@@ -96,7 +96,7 @@ class School:
         for agent in setup.agents:
             if agent.lesson is not None and agent.lesson not in players:
                 players[agent.lesson] = player = self._player(agent.lesson, firsts)
-                warn_of(weakness(agent.name, player.schooling))
+                warn_of(weakness(agent, player.schooling))
         if not players:
             return setup
         # One table names its features in one way. That must suit those who have learned these very rules.
@@ -208,13 +208,18 @@ def _shapes(player: Player, lesson: Lesson) -> Shapes:
         raise KibitzError(f"{lesson.file}: this saved player is damaged") from None
 
 
-def weakness(name: str, schooling: Schooling) -> str | None:
-    if schooling.beaten_by:
+def weakness(agent: Agent, schooling: Schooling) -> str | None:
+    name, advice = agent.name, "To train it for longer, use expert:effort=4. To see how it learns: kibitz learn GAME"
+    if schooling.beaten_by and agent.search:
+        cause = f"Without its search, {name} plays worse than {listed(schooling.beaten_by)}."
+        advice = "To see whether the search makes up for that, let them meet in kibitz compare."
+    elif schooling.beaten_by:
         cause = f"{name} plays worse than {listed(schooling.beaten_by)}, so its figures are not those of good play."
+        advice = f"To let it think ahead, use expert:search=200.\n{advice}"
     elif schooling.never_wins:
         cause = f"{name} has found no way to win, which does not show that there is none."
     elif schooling.is_rising:
         cause = f"{name} was still getting stronger when its training ended, so better play may give other figures."
     else:
         return None
-    return f"{cause}\nTo train it for longer, use expert:effort=4. To see how it learns: kibitz learn GAME"
+    return f"{cause}\n{advice}"
