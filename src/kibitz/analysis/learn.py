@@ -224,4 +224,4 @@ def _verdict(outcome: Outcome, effort: float, out: str | None, opponent: Agent |
         return "It has found no way to win. Start it --from a strategy, or have it climb --toward a tally."
     if schooling.is_rising:
         return f"It was still getting stronger at the end. For a better player, try {more}."
-    return "These games show no agent to be better, and no clear gain from the last part of its training."
+    return "These games show no agent to be much better, and no clear gain from the last part of its training."
